@@ -1,0 +1,2 @@
+// Package hdfspb holds the messages of the NameNode.
+package hdfspb
