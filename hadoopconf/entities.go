@@ -74,7 +74,7 @@ func (p *parser) openEntity(src *source, name string) (*source, error) {
 		}
 		return &source{file: e.at.file, firstLine: e.at.line, data: []byte(e.text)}, nil
 	}
-	path, err := localPath(e.text)
+	path, err := p.localPath(e.text)
 	if err != nil {
 		return nil, src.errorf("entity &%s;: %w", name, err)
 	}

@@ -20,14 +20,19 @@ const (
 	maxNesting      = 1000
 )
 
-// open reads a file, within what is left of the size limit.
+// open reads a local file.
 func (p *parser) open(path string) (*source, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(maxBytes-p.size)+1))
+	return p.read(path, file)
+}
+
+// read takes in XML, within what is left of the size limit.
+func (p *parser) read(path string, r io.Reader) (*source, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(maxBytes-p.size)+1))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +77,7 @@ func (p *parser) include(src *source, start xml.StartElement, offset int64) erro
 	if href == "" {
 		return src.errorf("<include> has no href attribute")
 	}
-	name, err := localPath(href)
+	name, err := p.localPath(href)
 	if err != nil {
 		return src.errorf("%w", err)
 	}
@@ -134,7 +139,10 @@ func sameFile(a, b string) bool {
 var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+:/|^file:`)
 
 // localPath returns the file that an href or a system identifier names.
-func localPath(reference string) (string, error) {
+func (p *parser) localPath(reference string) (string, error) {
+	if p.top == "" {
+		return "", fmt.Errorf("cannot read %s: only a local file may include others", reference)
+	}
 	if !urlScheme.MatchString(reference) {
 		return filepath.FromSlash(reference), nil
 	}

@@ -3,6 +3,7 @@ package hadoopconf
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -111,14 +112,35 @@ func (c *Config) restoreDefaults(site string) {
 // AddFile reads one more file, as the -conf option does. Its values replace
 // those of earlier files, except for final keys. After an error c is unchanged.
 func (c *Config) AddFile(path string) error {
-	properties, warnings, err := parseFile(path, c.dir)
+	p := &parser{confDir: c.dir, top: path}
+	src, err := p.open(path)
+	if err == nil {
+		err = c.add(p, src)
+	}
+	if err == nil {
+		c.files = append(c.files, path)
+	}
+	return err
+}
+
+// AddXML is [Config.AddFile] for XML from elsewhere, such as a job.xml in HDFS.
+// The name is for messages. Such XML may not include local files.
+func (c *Config) AddXML(name string, r io.Reader) error {
+	p := &parser{}
+	src, err := p.read(name, r)
 	if err != nil {
 		return err
 	}
-	c.files = append(c.files, path)
-	c.warnings = append(c.warnings, warnings...)
-	for _, p := range properties {
-		c.apply(p, filepath.Base(path))
+	return c.add(p, src)
+}
+
+func (c *Config) add(p *parser, src *source) error {
+	if err := p.parse(src); err != nil {
+		return err
+	}
+	c.warnings = append(c.warnings, p.warnings...)
+	for _, prop := range p.properties {
+		c.apply(prop, filepath.Base(src.file))
 	}
 	return nil
 }

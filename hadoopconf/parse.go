@@ -24,7 +24,7 @@ type property struct {
 // that it does not know.
 type parser struct {
 	confDir string // where Hadoop looks first for an included file
-	top     string // the file that was asked for
+	top     string // the file that was asked for, or "" if the XML is not from a local file
 
 	properties []property
 	warnings   []string
@@ -73,15 +73,6 @@ func (s *source) malformed(err error) error {
 		message += ": save the file as UTF-8, or name its encoding in <?xml version=\"1.0\" encoding=\"...\"?>"
 	}
 	return s.errorf("malformed XML: %s", message)
-}
-
-func parseFile(path, confDir string) ([]property, []string, error) {
-	p := &parser{confDir: confDir, top: path}
-	src, err := p.open(path)
-	if err == nil {
-		err = p.parse(src)
-	}
-	return p.properties, p.warnings, err
 }
 
 func newDecoder(data []byte, declared *entities) *xml.Decoder {
