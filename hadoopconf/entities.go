@@ -1,6 +1,7 @@
 package hadoopconf
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -52,9 +53,11 @@ func (p *parser) characters(src *source, text string) error {
 		}
 		var name string
 		name, text, _ = strings.Cut(rest, entityMark)
-		inner, err := p.openEntity(src, name)
+		inner, err := p.openEntity(src.entities, name)
 		if err != nil {
-			return err
+			at := src.position() // the end of text
+			at.line -= strings.Count(text, "\n")
+			return fmt.Errorf("%s: entity &%s;: %w", at, name, err)
 		}
 		inner.entities, inner.isEntity = src.entities, true
 		if err := p.descend(src, inner); err != nil {
@@ -63,27 +66,20 @@ func (p *parser) characters(src *source, text string) error {
 	}
 }
 
-func (p *parser) openEntity(src *source, name string) (*source, error) {
-	e, declared := src.entities.byName[name]
-	if !declared {
-		return nil, src.errorf("malformed XML: %U is not a character", firstStandIn)
-	}
-	if !e.external {
-		if err := p.spend(len(e.text)); err != nil {
-			return nil, src.errorf("%w", err)
-		}
-		return &source{file: e.at.file, firstLine: e.at.line, data: []byte(e.text)}, nil
+func (p *parser) openEntity(declared *entities, name string) (*source, error) {
+	e, ok := declared.byName[name]
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("%U is not a character", firstStandIn)
+	case !e.external:
+		return &source{file: e.at.file, firstLine: e.at.line, data: []byte(e.text)}, p.spend(len(e.text))
 	}
 	path, err := p.localPath(e.text)
 	if err != nil {
-		return nil, src.errorf("entity &%s;: %w", name, err)
+		return nil, err
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(e.at.file), path)
 	}
-	inner, err := p.open(path)
-	if err != nil {
-		return nil, src.errorf("entity &%s;: %w", name, err)
-	}
-	return inner, nil
+	return p.open(path)
 }
