@@ -1,0 +1,268 @@
+// Package kerberos logs in from a keytab or a ticket cache, gets tickets, and
+// sets up GSS-API contexts with them. Its errors are one sentence, of cause and
+// remedy, and never hold a key.
+//
+// Ciphers and message encodings are gokrb5's. Its client and its parsers for
+// files are not used: they mishandle common krb5.conf files, panic on damaged
+// caches, and cannot follow a trust through a third realm.
+package kerberos
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/jcmturner/gokrb5/v8/iana/flags"
+	"golang.org/x/sync/semaphore"
+)
+
+// Options say who logs in, and how.
+type Options struct {
+	Keytab    string // if empty, the ticket cache is used
+	Principal string // may be empty if the keytab or the cache holds only one
+	Cache     string // by default KRB5CCNAME, or what krb5.conf says
+
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+	Now  func() time.Time
+}
+
+// A Client is a principal that has logged in. It is safe for concurrent use.
+type Client struct {
+	config        *Config
+	principal     Principal
+	keytab, cache string // one of them is set
+	dial          func(ctx context.Context, network, addr string) (net.Conn, error)
+	now           func() time.Time
+
+	fetching *semaphore.Weighted // held while tickets are got, so that each is got once
+	stop     context.CancelFunc
+	renewing sync.WaitGroup
+
+	mu        sync.Mutex
+	tickets   map[string]*ticket // by service
+	refused   map[string]bool    // services that would not take the cache's ticket
+	lastStamp time.Time
+}
+
+// Login proves the keytab to the KDC, or finds a valid ticket in the cache.
+func Login(ctx context.Context, config *Config, opts Options) (*Client, error) {
+	c := &Client{
+		config: config, keytab: opts.Keytab, dial: opts.Dial, now: opts.Now,
+		fetching: semaphore.NewWeighted(1), stop: func() {},
+		tickets: map[string]*ticket{}, refused: map[string]bool{},
+	}
+	if c.dial == nil {
+		c.dial = new(net.Dialer).DialContext
+	}
+	if c.now == nil {
+		c.now = time.Now
+	}
+	var err error
+	if opts.Principal != "" {
+		if c.principal, err = ParsePrincipal(opts.Principal); err != nil {
+			return nil, err
+		}
+	}
+	if c.keytab != "" {
+		err = c.startFromKeytab(ctx)
+	} else {
+		c.cache = cmp.Or(opts.Cache, config.cacheName())
+		err = c.startFromCache(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Client) startFromKeytab(ctx context.Context) error {
+	table, err := readKeytab(c.keytab)
+	if err != nil {
+		return err
+	}
+	if c.principal, err = table.choose(c.principal, c.config.DefaultRealm()); err != nil {
+		return err
+	}
+	_, err = c.homeTicket(ctx)
+	return err
+}
+
+func (c *Client) startFromCache(ctx context.Context) error {
+	if err := c.readCache(ctx); err != nil {
+		return err
+	}
+	for _, t := range c.tickets {
+		if t.valid(c.now()) {
+			ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+			c.renewing.Go(func() { c.keepRenewing(ctx) })
+			return nil
+		}
+	}
+	return c.expired()
+}
+
+// Principal returns who has logged in.
+func (c *Client) Principal() Principal { return c.principal }
+
+// Expiry returns when the ticket-granting ticket ends, or zero without one.
+func (c *Client) Expiry() time.Time {
+	if t := c.held(c.homeGranter()); t != nil {
+		return t.end
+	}
+	return time.Time{}
+}
+
+// Close stops the renewal of the ticket.
+func (c *Client) Close() {
+	c.stop()
+	c.renewing.Wait()
+}
+
+// Forget drops the ticket for a service that has refused it, perhaps because
+// the service's key has changed. The next one comes from the KDC.
+func (c *Client) Forget(service Principal) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.tickets, service.String())
+	c.refused[service.String()] = true
+}
+
+func (c *Client) homeGranter() Principal { return ticketGranter(c.principal.Realm, c.principal.Realm) }
+
+func (c *Client) held(service Principal) *ticket {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.tickets[service.String()]
+}
+
+func (c *Client) hold(service Principal, t *ticket) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tickets[service.String()] = t
+}
+
+// stamp returns the time, never the same microsecond twice: a server takes two
+// authenticators with one time for a replay.
+func (c *Client) stamp() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	now := c.now().UTC().Truncate(time.Microsecond)
+	if !now.After(c.lastStamp) && c.lastStamp.Sub(now) < time.Second { // further back, the clock was set
+		now = c.lastStamp.Add(time.Microsecond)
+	}
+	c.lastStamp = now
+	return now
+}
+
+// ticketFor returns a ticket for service. One near its end is replaced, but
+// still serves if that fails.
+func (c *Client) ticketFor(ctx context.Context, service Principal) (*ticket, error) {
+	if t := c.held(service); t.fresh(c.now()) {
+		return t, nil
+	}
+	if err := c.fetching.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.fetching.Release(1)
+	if t := c.held(service); t.fresh(c.now()) {
+		return t, nil
+	}
+	t, err := c.fetch(ctx, service)
+	if err == nil {
+		c.hold(service, t)
+	} else if old := c.held(service); old.valid(c.now()) {
+		return old, nil
+	}
+	return t, err
+}
+
+func (c *Client) fetch(ctx context.Context, service Principal) (*ticket, error) {
+	tgt, err := c.homeTicket(ctx)
+	if t := c.held(service); t.fresh(c.now()) { // the cache has one by now
+		return t, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.serviceTicket(ctx, tgt, service)
+}
+
+// homeTicket returns the ticket-granting ticket, after logging in again or
+// reading the cache again if it is near its end.
+func (c *Client) homeTicket(ctx context.Context) (t *ticket, err error) {
+	if t = c.held(c.homeGranter()); t.fresh(c.now()) {
+		return t, nil
+	}
+	if c.keytab == "" {
+		err = c.readCache(ctx)
+	} else if t, err = c.loginWithKeytab(ctx); err == nil {
+		c.hold(c.homeGranter(), t)
+	}
+	if t = c.held(c.homeGranter()); t.valid(c.now()) {
+		return t, nil
+	}
+	if err == nil {
+		err = c.expired()
+	}
+	return nil, err
+}
+
+// readCache takes the tickets of the cache that outlast those held.
+func (c *Client) readCache(ctx context.Context) error {
+	content, err := c.config.readCache(ctx, c.cache)
+	if err != nil {
+		return err
+	}
+	if c.principal.Name != nil && !c.principal.matches(content.owner) {
+		return fmt.Errorf("the ticket cache %s belongs to %s, not to %s: run `kinit %[3]s`, or pass --keytab", c.cache, content.owner, c.principal)
+	}
+	if c.principal.Realm == "" { // only while logging in
+		c.principal = content.owner
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range content.tickets {
+		name := t.service.String()
+		skip := c.refused[name] || !usableKey(t.key) && !t.service.grantsTickets()
+		if old := c.tickets[name]; !skip && (old == nil || !t.end.Before(old.end)) {
+			c.tickets[name] = t
+		}
+	}
+	return nil
+}
+
+func (c *Client) expired() error {
+	end := c.Expiry()
+	if end.IsZero() {
+		return noTicket(cmp.Or(c.cache, c.keytab))
+	}
+	return fmt.Errorf("the Kerberos ticket of %s in %s expired at %s: run kinit again, or pass --keytab and --principal",
+		c.principal, cmp.Or(c.cache, c.keytab), end.Format("2006-01-02 15:04:05 MST"))
+}
+
+// keepRenewing renews a cache's ticket-granting ticket, in memory, for as long
+// as the KDC allows. It cannot wait for a need: by then the ticket may be over.
+func (c *Client) keepRenewing(ctx context.Context) {
+	for {
+		t := c.held(c.homeGranter())
+		if !t.valid(c.now()) || !t.renewUntil.After(t.end) {
+			return
+		}
+		// After a failure, the next try comes a quarter of the way to the end.
+		pause := max(t.refreshAt().Sub(c.now()), t.end.Sub(c.now())/4, 100*time.Millisecond)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		if t = c.held(c.homeGranter()); t.fresh(c.now()) {
+			continue
+		}
+		if renewed, err := c.requestTicket(ctx, t, t.service, flags.Renew, flags.Renewable); err == nil {
+			c.hold(t.service, renewed)
+		}
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package kerberos
+
+import "errors"
+
+func readKeyringCache(string) (*cache, error) { return nil, errors.ErrUnsupported }
