@@ -1,5 +1,130 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
-func sandboxCommand() *cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/sandbox"
+)
+
+func sandboxCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sandbox",
+		Short: "Run a real Hadoop on this machine",
+		Long: `Runs HDFS, YARN and the history server on this machine, on free loopback ports.
+It needs JDK 17, and Maven to fetch Hadoop once.
+
+Without --kerberos, any local user can run jobs on it, and they run as you.`,
+		Example: `  gosubmit sandbox up
+  eval "$(gosubmit sandbox env)"
+  gosubmit sandbox down`,
+	}
+	dir := cmd.PersistentFlags().String("dir", defaultSandboxDir(), "the sandbox's `directory`")
+	cmd.AddCommand(sandboxUpCommand(dir), sandboxEnvCommand(dir), sandboxDownCommand(dir))
+	return cmd
+}
+
+func defaultSandboxDir() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
+	return filepath.Join(cache, "gosubmit", "sandbox")
+}
+
+func sandboxUpCommand(dir *string) *cobra.Command {
+	var opts sandbox.Options
+	var defines []string
+	cmd := &cobra.Command{
+		Use:     "up",
+		Short:   "Start a sandbox with an empty HDFS",
+		Long:    "Starts a sandbox with an empty HDFS, and returns when it can run jobs. The options combine freely.",
+		Example: "  gosubmit sandbox up --kerberos --protection privacy",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts.Dir, opts.Settings, opts.Logger = *dir, map[string]string{}, nil
+			for _, define := range defines {
+				key, value, ok := strings.Cut(define, "=")
+				if !ok || strings.TrimSpace(key) == "" {
+					return fmt.Errorf("-D takes key=value, not %q", define)
+				}
+				opts.Settings[strings.TrimSpace(key)] = value
+			}
+			s, err := sandbox.Start(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			s.Detach()
+			where := ""
+			if cmd.Flags().Changed("dir") {
+				where = " --dir " + s.Dir()
+			}
+			cmd.PrintErrf("The sandbox is up. To point this shell at it:\n  eval \"$(gosubmit sandbox env%s)\"\n", where)
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Version, "hadoop", sandbox.DefaultVersion, "the Hadoop `release`")
+	flags.IntVar(&opts.DataNodes, "datanodes", 3, "the `number` of DataNodes")
+	flags.BoolVar(&opts.Kerberos, "kerberos", false, "start an MIT KDC and secure every daemon")
+	flags.StringVar(&opts.Protection, "protection", "", "with --kerberos, the `levels` on offer: authentication, integrity, privacy")
+	flags.BoolVar(&opts.KMS, "kms", false, "add a key server and two encryption zones")
+	flags.BoolVar(&opts.Timeline, "timeline", false, "add YARN's timeline server")
+	flags.BoolVar(&opts.NameNodeHA, "namenode-ha", false, "run two NameNodes for hdfs://ns1")
+	flags.BoolVar(&opts.ResourceManagerHA, "resourcemanager-ha", false, "run two ResourceManagers, with ZooKeeper and recovery")
+	flags.BoolVar(&opts.Federation, "federation", false, "add a second name service, hdfs://ns2")
+	flags.StringArrayVarP(&defines, "define", "D", nil, "add `key=value` to the site files")
+	return cmd
+}
+
+func sandboxEnvCommand(dir *string) *cobra.Command {
+	var user string
+	cmd := &cobra.Command{
+		Use:     "env",
+		Short:   "Print the shell commands that point a client at the sandbox",
+		Long:    "Prints the shell commands that point gosubmit, or Hadoop's own client, at the sandbox.",
+		Example: `  eval "$(gosubmit sandbox env --user bob)"`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := sandbox.Open(*dir)
+			if errors.Is(err, sandbox.ErrNotRunning) {
+				return fmt.Errorf("%w: start one with gosubmit sandbox up", err)
+			} else if err != nil {
+				return err
+			}
+			for _, variable := range append(s.Env(user), "SANDBOX_HADOOP="+s.Installation().Client()) {
+				name, value, _ := strings.Cut(variable, "=")
+				fmt.Fprintf(cmd.OutOrStdout(), "export %s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&user, "user", "", "act as this `user`: alice, bob, scheduler or the superuser, hadoop")
+	return cmd
+}
+
+func sandboxDownCommand(dir *string) *cobra.Command {
+	return &cobra.Command{
+		Use:     "down",
+		Short:   "Stop the sandbox and discard its HDFS",
+		Long:    "Stops every daemon and container of the sandbox, and discards the data in its HDFS. The logs stay.",
+		Example: "  gosubmit sandbox down",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch err := sandbox.Stop(*dir); {
+			case errors.Is(err, sandbox.ErrNotRunning):
+				cmd.PrintErrf("No sandbox is running in %s.\n", *dir)
+			case err != nil:
+				return err
+			default:
+				cmd.PrintErrf("The sandbox is down. Its logs stay in %s.\n", filepath.Join(*dir, "logs"))
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,15 @@
+# Shared by the scripts beside it, which set $tools. paths.sh is written at
+# installation and sets $jdk, $home and $jars.
+. "$tools/paths.sh"
+
+# Sandbox JVMs are small and short-lived: start-up is all that counts.
+quick="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms96m"
+quick="$quick -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+
+# The class archive applies only to a class path that starts with $jars.
+archive=
+if [ -n "$GOSUBMIT_SANDBOX_CLASS_LISTS" ]; then
+	archive="-XX:DumpLoadedClassList=$GOSUBMIT_SANDBOX_CLASS_LISTS/$$"
+elif [ -f "$tools/classes.jsa" ]; then
+	archive="-XX:SharedArchiveFile=$tools/classes.jsa -Xlog:disable"
+fi

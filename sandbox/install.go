@@ -1,0 +1,249 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// DefaultVersion is the Hadoop release used when Options.Version is empty.
+const DefaultVersion = "3.4.2"
+
+const (
+	// toolsVersion is the release of streaming, the examples and the KMS, whatever the daemons' is.
+	toolsVersion   = "3.4.2"
+	copyJarsPlugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+)
+
+//go:embed assets
+var assets embed.FS
+
+var versionPattern = regexp.MustCompile(`^3\.\d+\.\d+$`)
+
+// jarDirs gives Apache's place, under share/hadoop, for each jar by the start of
+// its name. The first match counts. No container has tools/lib on its class path.
+var jarDirs = []struct{ prefix, dir string }{
+	{"hadoop-streaming", "tools/lib"},
+	{"hadoop-common", "common"},
+	{"hadoop-kms", "common"},
+	{"hadoop-hdfs", "hdfs"},
+	{"hadoop-yarn", "yarn"},
+	{"hadoop-mapreduce", "mapreduce"},
+	{"", "common/lib"},
+}
+
+// An Installation is a Hadoop release in the user's cache directory.
+type Installation struct {
+	Version  string
+	Home     string // laid out as Apache's release is, like a HADOOP_HOME
+	JavaHome string // the JDK that runs it
+
+	tools string // the launcher, its scripts and the class archive
+}
+
+// Install fetches a Hadoop release with Maven, unless it is cached. Only Version
+// and Logger of opts are used. Several processes may call it at once.
+func Install(ctx context.Context, opts Options) (*Installation, error) {
+	if errUnsupportedSystem != nil {
+		return nil, errUnsupportedSystem
+	}
+	version := cmp.Or(opts.Version, DefaultVersion)
+	if !versionPattern.MatchString(version) {
+		return nil, fmt.Errorf("%q is not a Hadoop 3 release: give one such as %s", version, DefaultVersion)
+	}
+	jdk, err := findJDK()
+	if err != nil {
+		return nil, err
+	}
+	cache, err := cacheDir()
+	if err != nil {
+		return nil, err
+	}
+	in := &Installation{Version: version, Home: filepath.Join(cache, "hadoop-"+version), JavaHome: jdk}
+	in.tools = filepath.Join(in.Home, "sandbox-"+toolsDigest(jdk))
+
+	err = buildOnce(ctx, in.Home, func(draft string) error { return in.fetch(ctx, draft, opts.logger()) })
+	if err != nil {
+		return nil, fmt.Errorf("fetch Hadoop %s: %w", version, err)
+	}
+	if err := buildOnce(ctx, in.tools, func(draft string) error { return in.buildTools(ctx, draft) }); err != nil {
+		return nil, fmt.Errorf("build the sandbox's launcher: %w", err)
+	}
+	return in, nil
+}
+
+// Client returns the path of a script that runs Hadoop's own Java client. Its
+// first argument is a command of hadoop, hdfs, mapred or yarn (fs, jar, job,
+// streaming, pipes, application, logs, dfsadmin, ...) or a class name.
+func (in *Installation) Client() string { return filepath.Join(in.tools, "bin", "hadoop") }
+
+// Jars returns Hadoop's class path, which leaves out the streaming jar.
+func (in *Installation) Jars() []string {
+	var jars []string
+	for _, dir := range []string{"common", "common/lib", "hdfs", "yarn", "mapreduce"} {
+		found, _ := filepath.Glob(filepath.Join(in.Home, "share/hadoop", dir, "*.jar")) // cacheDir refuses wildcards
+		jars = append(jars, found...)
+	}
+	return jars
+}
+
+// StreamingJar returns the path of Hadoop streaming's jar.
+func (in *Installation) StreamingJar() string {
+	return filepath.Join(in.Home, "share/hadoop/tools/lib/hadoop-streaming-"+toolsVersion+".jar")
+}
+
+// ExamplesJar returns the path of the jar of Hadoop's example jobs.
+func (in *Installation) ExamplesJar() string {
+	return filepath.Join(in.Home, "share/hadoop/mapreduce/hadoop-mapreduce-examples-"+toolsVersion+".jar")
+}
+
+func (in *Installation) classPath() string { return strings.Join(in.Jars(), ":") }
+
+func (in *Installation) jdkTool(ctx context.Context, name string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, filepath.Join(in.JavaHome, "bin", name), args...)
+}
+
+func cacheDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err == nil {
+		err = checkPlainPath(cache)
+	}
+	if err != nil {
+		return "", fmt.Errorf("no place to cache Hadoop (set XDG_CACHE_HOME): %w", err)
+	}
+	return filepath.Join(cache, "gosubmit"), nil
+}
+
+// toolsDigest changes with whatever the tools directory is built from.
+func toolsDigest(jdk string) string {
+	digest := sha256.New()
+	release, _ := os.ReadFile(filepath.Join(jdk, "release")) // findJDK has read it
+	fmt.Fprintln(digest, jdk, string(release))
+	_ = fs.WalkDir(assets, ".", func(path string, _ fs.DirEntry, _ error) error {
+		content, _ := assets.ReadFile(path) // empty for a directory
+		fmt.Fprintln(digest, path, string(content))
+		return nil
+	})
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
+
+// buildOnce has build make a file or directory at a draft path, and moves it to
+// path. Of several processes one builds and the others wait, and a build that
+// is cut short leaves nothing at path.
+func buildOnce(ctx context.Context, path string, build func(draft string) error) error {
+	if exists(path) {
+		return nil
+	}
+	unlock, err := lock(ctx, path+".lock")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if exists(path) {
+		return nil
+	}
+	draft := path + ".draft"
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	if err := build(draft); err != nil {
+		return errors.Join(err, os.RemoveAll(draft))
+	}
+	return os.Rename(draft, path)
+}
+
+func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger) error {
+	if _, err := exec.LookPath("mvn"); err != nil {
+		return errors.New("mvn is not on PATH: install Maven")
+	}
+	log.Info("Fetching Hadoop with Maven, once", "version", in.Version, "into", in.Home)
+	pom, err := assets.ReadFile("assets/pom.xml")
+	if err != nil {
+		return err
+	}
+	if err := writeFile(filepath.Join(home, "pom.xml"), string(pom)); err != nil {
+		return err
+	}
+	fetched := filepath.Join(home, "fetched")
+	mvn := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", copyJarsPlugin, "-DincludeScope=runtime",
+		"-Dhadoop.version="+in.Version, "-Dtools.version="+toolsVersion, "-DoutputDirectory="+fetched)
+	mvn.Dir = home
+	mvn.Env = append(os.Environ(), "JAVA_HOME="+in.JavaHome, "MAVEN_OPTS=-XX:TieredStopAtLevel=1 "+os.Getenv("MAVEN_OPTS"))
+	// Maven does not guard its own repository against a second Maven.
+	unlock, err := lock(ctx, filepath.Join(filepath.Dir(home), "maven.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := run(mvn); err != nil {
+		return err
+	}
+	return layOut(fetched, filepath.Join(home, "share", "hadoop"))
+}
+
+func layOut(fetched, share string) error {
+	jars, err := os.ReadDir(fetched)
+	if err != nil {
+		return err
+	}
+	for _, jar := range jars {
+		for _, place := range jarDirs {
+			if !strings.HasPrefix(jar.Name(), place.prefix) {
+				continue
+			}
+			dir := filepath.Join(share, place.dir)
+			if err := os.MkdirAll(dir, 0o755); err != nil {
+				return err
+			}
+			if err := os.Rename(filepath.Join(fetched, jar.Name()), filepath.Join(dir, jar.Name())); err != nil {
+				return err
+			}
+			break
+		}
+	}
+	return os.Remove(fetched)
+}
+
+func (in *Installation) buildTools(ctx context.Context, dir string) error {
+	files, err := fs.Sub(assets, "assets")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return err
+	}
+	err = errors.Join(
+		os.Chmod(filepath.Join(dir, "bin", "hadoop"), 0o755),
+		os.Chmod(filepath.Join(dir, "bin", "java"), 0o755),
+		writeFile(filepath.Join(dir, "paths.sh"), fmt.Sprintf("jdk=%s\nhome=%s\njars=%s\n", shellQuote(in.JavaHome), in.Home, in.classPath())),
+		writeFile(filepath.Join(dir, "manifest"), "Premain-Class: gosubmit.sandbox.Agent\n"),
+		// The HDFS daemons insist on web applications, which their Maven jars lack.
+		os.MkdirAll(filepath.Join(dir, "resources/webapps/hdfs"), 0o755),
+		os.MkdirAll(filepath.Join(dir, "resources/webapps/datanode"), 0o755),
+	)
+	if err != nil {
+		return err
+	}
+	classes := filepath.Join(dir, "classes")
+	sources, _ := filepath.Glob(filepath.Join(dir, "java", "*.java")) // cacheDir refuses wildcards
+	flags := []string{"-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-cp", in.classPath(), "-d", classes}
+	if err := run(in.jdkTool(ctx, "javac", append(flags, sources...)...)); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(classes, "org/apache/hadoop/io/SecureIOUtils.class"), filepath.Join(dir, "SecureIOUtils.class")); err != nil {
+		return err
+	}
+	return run(in.jdkTool(ctx, "jar", "cfm", filepath.Join(dir, "sandbox.jar"), filepath.Join(dir, "manifest"), "-C", classes, "gosubmit"))
+}
+
+func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

@@ -1,0 +1,277 @@
+// Package sandbox runs a real Hadoop cluster on this machine, for trying jobs
+// and for tests. It needs Linux or macOS, JDK 17, and Maven for the first start.
+// Begin with [Start].
+//
+// Without Kerberos, any local user can run jobs on a sandbox, and the jobs run
+// as the system user who started it.
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// Superuser administers the sandbox's HDFS and YARN. Everyone else, the system
+// user who started it included, is an ordinary user.
+const Superuser = "hadoop"
+
+// ErrNotRunning is returned by [Open] when a directory holds no running sandbox.
+var ErrNotRunning = errors.New("no sandbox is running")
+
+const (
+	// stateFile describes a sandbox, and marks its directory as ours to clear.
+	stateFile    = "sandbox.json"
+	startTimeout = 10 * time.Minute
+)
+
+// A Sandbox is a running cluster. Its methods are safe for concurrent use.
+type Sandbox struct {
+	dir   string
+	state state
+
+	mu       sync.Mutex
+	watchdog *watchdog // nil unless the sandbox ends with this process
+}
+
+// state is what another process needs to control the sandbox.
+type state struct {
+	Version, Home, JavaHome, Tools string
+	Kerberos                       bool
+	Env                            []string
+	Daemons                        []daemon
+}
+
+// Start starts a sandbox with an empty HDFS and returns when it can run jobs.
+// ctx bounds the start only. The sandbox runs until [Sandbox.Stop], or until
+// this process ends, even by SIGKILL.
+func Start(ctx context.Context, opts Options) (*Sandbox, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	if opts.Dir != "" {
+		if _, err := usableDir(opts.Dir); err != nil {
+			return nil, err // before the long first fetch
+		}
+	}
+	in, err := Install(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	// Other releases are started too seldom to repay the trial job.
+	if in.Version == DefaultVersion {
+		if err := in.archiveClasses(ctx, opts.logger()); err != nil {
+			return nil, fmt.Errorf("archive Hadoop's classes: %w", err)
+		}
+	}
+	if opts.Dir == "" {
+		if opts.Dir, err = os.MkdirTemp("", "gosubmit-sandbox-"); err != nil {
+			return nil, err
+		}
+	}
+	return start(ctx, in, opts)
+}
+
+func start(ctx context.Context, in *Installation, opts Options, env ...string) (*Sandbox, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not ready after %v", startTimeout))
+	defer cancel()
+	dir, err := usableDir(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lock(ctx, filepath.Join(dir, stateFile+".lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	ports, err := claimPorts()
+	if err != nil {
+		return nil, err
+	}
+	defer ports.claim.Close()
+
+	plan := newPlan(dir, opts, ports)
+	s := &Sandbox{dir: dir, state: state{
+		Version: in.Version, Home: in.Home, JavaHome: in.JavaHome, Tools: in.tools,
+		Kerberos: opts.Kerberos, Env: env, Daemons: plan.daemons,
+	}}
+	if s.running() {
+		return nil, fmt.Errorf("a sandbox is already running in %s: use it, or stop it first", dir)
+	}
+	if err := s.reset(); err != nil {
+		return nil, err
+	}
+	if s.watchdog, err = startWatchdog(s.mark()); err != nil {
+		return nil, err
+	}
+	opts.logger().Info("Starting Hadoop", "version", in.Version, "logs", s.LogDir())
+	if err := s.boot(ctx, plan); err != nil {
+		return nil, errors.Join(fmt.Errorf("start the sandbox in %s: %w", dir, err), s.Stop())
+	}
+	return s, nil
+}
+
+func (s *Sandbox) boot(ctx context.Context, p *plan) error {
+	if err := p.write(); err != nil {
+		return err
+	}
+	if s.state.Kerberos {
+		if err := s.createRealms(ctx, p.kdcPort); err != nil {
+			return err
+		}
+	}
+	for _, d := range p.daemons {
+		if d.StartsActive {
+			if err := writeFile(s.runFile(d.Name, "role"), string(Active)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.launch(ctx, p.daemons); err != nil {
+		return err
+	}
+	if s.state.Kerberos {
+		if err := s.logInUsers(ctx); err != nil {
+			return err
+		}
+	}
+	return writeFile(s.runFile("sandbox", "ready"), "")
+}
+
+// usableDir creates dir if need be, and returns its canonical path.
+func usableDir(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if err := checkPlainPath(dir); err != nil {
+		return "", fmt.Errorf("%w: choose another directory", err)
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	if len(entries) > 0 && !exists(filepath.Join(dir, stateFile+".lock")) {
+		return "", fmt.Errorf("%s holds other files: give the sandbox a new or empty directory", dir)
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+// reset clears what an earlier sandbox left, and records this one.
+func (s *Sandbox) reset() error {
+	for _, sub := range []string{"conf", "data", "etc", "kerberos", "logs", "run"} {
+		if err := os.RemoveAll(s.path(sub)); err != nil {
+			return err
+		}
+	}
+	described, err := json.MarshalIndent(s.state, "", "  ")
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Mkdir(s.LogDir(), 0o755), writeFile(s.path(stateFile), string(described)))
+}
+
+// Open returns the sandbox that runs in dir, whichever process started it.
+func Open(dir string) (*Sandbox, error) {
+	s, err := load(dir)
+	if err != nil {
+		return nil, err
+	}
+	if !exists(s.runFile("sandbox", "ready")) || !s.running() {
+		return nil, fmt.Errorf("%w in %s", ErrNotRunning, dir)
+	}
+	return s, nil
+}
+
+// Stop stops whatever runs of the sandbox in dir, even one that is still
+// starting. It returns [ErrNotRunning] if there was nothing to stop.
+func Stop(dir string) error {
+	s, err := load(dir)
+	if err != nil {
+		return err
+	}
+	if !s.running() {
+		return fmt.Errorf("%w in %s", ErrNotRunning, dir)
+	}
+	return s.Stop()
+}
+
+func load(dir string) (*Sandbox, error) {
+	described, err := os.ReadFile(filepath.Join(dir, stateFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w in %s", ErrNotRunning, dir)
+	} else if err != nil {
+		return nil, err
+	}
+	s := new(Sandbox)
+	if s.dir, err = usableDir(dir); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(described, &s.state); err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.path(stateFile), err)
+	}
+	return s, nil
+}
+
+// Stop ends every daemon and container, and deletes the data in HDFS. The logs
+// and settings stay. Stopping twice does no harm.
+func (s *Sandbox) Stop() error {
+	if _, err := signal(context.Background(), "KILL", s.mark()); err != nil {
+		return err
+	}
+	s.Detach()
+	return errors.Join(os.RemoveAll(s.path("data")), os.RemoveAll(s.path("run")))
+}
+
+// Detach lets the sandbox outlive this process.
+func (s *Sandbox) Detach() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.watchdog != nil {
+		s.watchdog.dismiss()
+		s.watchdog = nil
+	}
+}
+
+// Dir returns the sandbox's directory.
+func (s *Sandbox) Dir() string { return s.dir }
+
+// ConfDir returns the directory of the clients' site files: a HADOOP_CONF_DIR.
+func (s *Sandbox) ConfDir() string { return s.path("conf") }
+
+// LogDir returns the directory of the daemons' logs.
+func (s *Sandbox) LogDir() string { return s.path("logs") }
+
+// Installation returns the Hadoop that the sandbox runs.
+func (s *Sandbox) Installation() *Installation {
+	return &Installation{Version: s.state.Version, Home: s.state.Home, JavaHome: s.state.JavaHome, tools: s.state.Tools}
+}
+
+// Env returns the NAME=value pairs that point a Hadoop client at the sandbox as
+// user. An empty user is the system user or, under Kerberos, alice.
+func (s *Sandbox) Env(user string) []string {
+	env := []string{"HADOOP_CONF_DIR=" + s.ConfDir()}
+	switch {
+	case s.state.Kerberos:
+		return append(env, "KRB5_CONFIG="+s.Krb5Config(), "KRB5CCNAME=FILE:"+s.TicketCache(user))
+	case user != "":
+		return append(env, "HADOOP_USER_NAME="+user)
+	}
+	return env
+}
+
+func (s *Sandbox) path(names ...string) string {
+	return filepath.Join(s.dir, filepath.Join(names...))
+}
+
+// runFile is one of the files through which Launcher.java is told and tells.
+func (s *Sandbox) runFile(daemon, kind string) string { return s.path("run", daemon+"."+kind) }

@@ -1,0 +1,154 @@
+package sandbox
+
+import (
+	"fmt"
+	"strings"
+)
+
+func (p *plan) addYARN() {
+	p.site.add(settings{
+		"yarn.log-aggregation-enable":          "true",
+		"yarn.scheduler.minimum-allocation-mb": "512",
+	})
+	p.addQueues()
+	if p.opts.Timeline {
+		p.addTimelineServer()
+	}
+	if p.opts.ResourceManagerHA {
+		p.addResourceManagerPair()
+	} else {
+		p.addResourceManagerAddresses("")
+		p.add(daemon{Name: "resourcemanager1", Process: "yarn"})
+	}
+	p.addNodeManager()
+}
+
+func (p *plan) addQueues() {
+	const root = "yarn.scheduler.capacity.root."
+	// The web pages' anonymous user may see everything, as with stock settings.
+	p.nodes["yarn.admin.acl"] = Superuser + ",dr.who"
+	p.nodes.add(settings{
+		"yarn.acl.enable": "true",
+		"yarn.scheduler.capacity.maximum-am-resource-percent": "0.5",
+
+		root + "queues": "default,batch,restricted,parked",
+		// A queue admits whoever any of its ancestors admits.
+		root + "acl_submit_applications": Superuser,
+		root + "acl_administer_queue":    Superuser,
+
+		root + "default.capacity":                "80",
+		root + "default.user-limit-factor":       "10",
+		root + "default.acl_submit_applications": "*",
+
+		root + "batch.capacity":                "15",
+		root + "batch.user-limit-factor":       "10",
+		root + "batch.acl_submit_applications": "*",
+
+		root + "restricted.capacity":          "5",
+		root + "restricted.user-limit-factor": "20",
+
+		// With no room for a master, applications stay ACCEPTED.
+		root + "parked.capacity":                "0",
+		root + "parked.maximum-capacity":        "0",
+		root + "parked.maximum-applications":    "10000",
+		root + "parked.acl_submit_applications": "*",
+	})
+}
+
+func (p *plan) addResourceManagerAddresses(suffix string) {
+	p.site["yarn.resourcemanager.hostname"+suffix] = "localhost"
+	for _, server := range []string{"", "scheduler.", "resource-tracker.", "admin.", "webapp."} {
+		p.site["yarn.resourcemanager."+server+"address"+suffix] = p.ports.nextAddress()
+	}
+}
+
+func (p *plan) addResourceManagerPair() {
+	zooKeeper := p.ports.nextAddress()
+	p.site.add(settings{
+		"yarn.resourcemanager.ha.enabled": "true",
+		"yarn.resourcemanager.ha.rm-ids":  "rm1,rm2",
+		"yarn.resourcemanager.cluster-id": "sandbox",
+	})
+	p.nodes.add(settings{
+		"hadoop.zk.address":                     zooKeeper,
+		"hadoop.zk.timeout-ms":                  "60000",
+		"yarn.resourcemanager.zk-address":       zooKeeper,
+		"yarn.resourcemanager.recovery.enabled": "true",
+		"yarn.resourcemanager.store.class":      "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore",
+		// An election would change roles behind a test's back.
+		"yarn.resourcemanager.ha.automatic-failover.enabled":               "false",
+		"yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": "500",
+		// Nodes and masters would wait 30 s before they try the other one.
+		"yarn.client.failover-sleep-base-ms": "200",
+		"yarn.client.failover-sleep-max-ms":  "500",
+	})
+	p.add(daemon{Name: "zookeeper", Process: "yarn", Address: zooKeeper})
+	for n := 1; n <= 2; n++ {
+		id := fmt.Sprint("rm", n)
+		p.addResourceManagerAddresses("." + id)
+		p.add(daemon{
+			Name: fmt.Sprint("resourcemanager", n), Peer: fmt.Sprint("resourcemanager", 3-n), StartsActive: n == 1,
+			after: []string{"zookeeper"}, own: settings{"yarn.resourcemanager.ha.id": id},
+		})
+	}
+}
+
+func (p *plan) addNodeManager() {
+	inherited := []string{
+		"JAVA_HOME", "HADOOP_HOME", "HADOOP_COMMON_HOME", "HADOOP_HDFS_HOME", "HADOOP_YARN_HOME", "HADOOP_MAPRED_HOME",
+		"HADOOP_CONF_DIR", "PATH", "LANG", sandboxVariable, classListsVariable,
+	}
+	p.nodes.add(settings{
+		"yarn.nodemanager.hostname":          "localhost",
+		"yarn.nodemanager.address":           p.ports.nextAddress(),
+		"yarn.nodemanager.localizer.address": p.ports.nextAddress(),
+		"yarn.nodemanager.webapp.address":    p.ports.nextAddress(),
+		"yarn.nodemanager.aux-services":      "mapreduce_shuffle",
+		"yarn.nodemanager.env-whitelist":     strings.Join(inherited, ","),
+		// Containers are granted their stock sizes, and use a small part of them.
+		"yarn.nodemanager.resource.memory-mb": "16384",
+		// These watchers cost more CPU than an idle sandbox does otherwise, and the
+		// disk checker would stop all jobs on a laptop that is 90% full.
+		"yarn.nodemanager.container-monitor.enabled":    "false",
+		"yarn.nodemanager.resource-monitor.interval-ms": "0",
+		"yarn.nodemanager.vmem-check-enabled":           "false",
+		"yarn.nodemanager.pmem-check-enabled":           "false",
+		"yarn.nodemanager.disk-health-checker.enable":   "false",
+		// A container is granted only on a heartbeat.
+		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "150",
+	})
+	p.add(daemon{Name: "nodemanager", Process: "yarn", after: append(p.named("resourcemanager"), setup)})
+}
+
+func (p *plan) addTimelineServer() {
+	p.site.add(settings{
+		"yarn.timeline-service.enabled":        "true",
+		"yarn.timeline-service.hostname":       "localhost",
+		"yarn.timeline-service.address":        p.ports.nextAddress(),
+		"yarn.timeline-service.webapp.address": p.ports.nextAddress(),
+	})
+	p.nodes["yarn.timeline-service.store-class"] = "org.apache.hadoop.yarn.server.timeline.MemoryTimelineStore"
+	p.allowProxies("yarn.timeline-service.http-authentication.proxyuser.")
+	p.add(daemon{Name: "timelineserver", Process: "yarn"})
+}
+
+func (p *plan) addMapReduce() {
+	history := p.ports.nextAddress()
+	p.site.add(settings{
+		"mapreduce.framework.name":            "yarn",
+		"mapreduce.shuffle.port":              fmt.Sprint(p.ports.next()),
+		"mapreduce.jobhistory.address":        p.ports.nextAddress(),
+		"mapreduce.jobhistory.admin.address":  p.ports.nextAddress(),
+		"mapreduce.jobhistory.webapp.address": history,
+		"yarn.log.server.url":                 "http://" + history + "/jobhistory/logs",
+		// Every map allocates and clears this buffer, however small its input.
+		"mapreduce.task.io.sort.mb":                             "16",
+		"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "100",
+	})
+	// A JVM has one Kerberos login, and this server has a principal of its own.
+	process := "hdfs"
+	if p.opts.Kerberos {
+		process = ""
+	}
+	p.add(daemon{Name: "historyserver", Process: process, after: []string{setup}})
+}
