@@ -16,11 +16,16 @@ import (
 // classListsVariable names a directory in which each JVM lists the classes that it loads.
 const classListsVariable = "GOSUBMIT_SANDBOX_CLASS_LISTS"
 
+// classArchive is good for one build of one JDK.
+func (in *Installation) classArchive() string {
+	return filepath.Join(in.Home, "classes-"+jdkDigest(in.JavaHome)+".jsa")
+}
+
 // archiveClasses builds the JVM's class-data archive, from which daemons,
 // masters, tasks and the Java client map Hadoop's classes ready-made. A small
 // job on a throwaway sandbox shows which classes those are.
 func (in *Installation) archiveClasses(ctx context.Context, log *slog.Logger) error {
-	return buildOnce(ctx, filepath.Join(in.tools, "classes.jsa"), func(archive string) error {
+	return buildOnce(ctx, in.classArchive(), func(archive string) error {
 		log.Info("Running a trial job to make later JVMs start faster, once")
 		dir, err := os.MkdirTemp("", "gosubmit-trial-")
 		if err != nil {

@@ -48,7 +48,7 @@ type Installation struct {
 	Home     string // laid out as Apache's release is, like a HADOOP_HOME
 	JavaHome string // the JDK that runs it
 
-	tools string // the launcher, its scripts and the class archive
+	tools string // the launcher and its scripts
 }
 
 // Install fetches a Hadoop release with Maven, unless it is cached. Only Version
@@ -127,8 +127,7 @@ func cacheDir() (string, error) {
 // toolsDigest changes with whatever the tools directory is built from.
 func toolsDigest(jdk string) string {
 	digest := sha256.New()
-	release, _ := os.ReadFile(filepath.Join(jdk, "release")) // findJDK has read it
-	fmt.Fprintln(digest, jdk, string(release))
+	fmt.Fprintln(digest, jdkDigest(jdk))
 	_ = fs.WalkDir(assets, ".", func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := assets.ReadFile(path) // empty for a directory
 		fmt.Fprintln(digest, path, string(content))
@@ -225,7 +224,8 @@ func (in *Installation) buildTools(ctx context.Context, dir string) error {
 	err = errors.Join(
 		os.Chmod(filepath.Join(dir, "bin", "hadoop"), 0o755),
 		os.Chmod(filepath.Join(dir, "bin", "java"), 0o755),
-		writeFile(filepath.Join(dir, "paths.sh"), fmt.Sprintf("jdk=%s\nhome=%s\njars=%s\n", shellQuote(in.JavaHome), in.Home, in.classPath())),
+		writeFile(filepath.Join(dir, "paths.sh"), fmt.Sprintf("jdk=%s\nhome=%s\njars=%s\nclasses=%s\n",
+			shellQuote(in.JavaHome), in.Home, in.classPath(), in.classArchive())),
 		writeFile(filepath.Join(dir, "manifest"), "Premain-Class: gosubmit.sandbox.Agent\n"),
 		// The HDFS daemons insist on web applications, which their Maven jars lack.
 		os.MkdirAll(filepath.Join(dir, "resources/webapps/hdfs"), 0o755),

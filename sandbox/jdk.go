@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,4 +42,10 @@ func findJDK() (string, error) {
 		}
 	}
 	return "", errors.New("the sandbox needs JDK 17 and found none: install it (openjdk-17-jdk-headless on Debian and Ubuntu), or set JAVA_HOME to one")
+}
+
+// jdkDigest tells one build of a JDK from another.
+func jdkDigest(home string) string {
+	release, _ := os.ReadFile(filepath.Join(home, "release")) // findJDK has read it
+	return fmt.Sprintf("%.6x", sha256.Sum256(append(release, home...)))
 }

@@ -1,5 +1,5 @@
 # Shared by the scripts beside it, which set $tools. paths.sh is written at
-# installation and sets $jdk, $home and $jars.
+# installation and sets $jdk, $home, $jars and $classes.
 . "$tools/paths.sh"
 
 # Sandbox JVMs are small and short-lived: start-up is all that counts.
@@ -10,6 +10,6 @@ quick="$quick -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 archive=
 if [ -n "$GOSUBMIT_SANDBOX_CLASS_LISTS" ]; then
 	archive="-XX:DumpLoadedClassList=$GOSUBMIT_SANDBOX_CLASS_LISTS/$$"
-elif [ -f "$tools/classes.jsa" ]; then
-	archive="-XX:SharedArchiveFile=$tools/classes.jsa -Xlog:disable"
+elif [ -f "$classes" ]; then
+	archive="-XX:SharedArchiveFile=$classes -Xlog:disable"
 fi

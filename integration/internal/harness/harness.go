@@ -1,0 +1,111 @@
+// Package harness gives the integration tests a real Hadoop, its Java client
+// and the gosubmit binary. Every test package calls [Main] from its TestMain.
+package harness
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/sandbox"
+)
+
+// The environment variables that steer the suite, beside HADOOP_CONF_DIR.
+const (
+	// SandboxVariable names the directory of a running sandbox to share.
+	SandboxVariable = "GOSUBMIT_TEST_SANDBOX"
+	// BinaryVariable names a gosubmit binary, to save building one.
+	BinaryVariable = "GOSUBMIT_TEST_BINARY"
+	// VersionVariable is the Hadoop release of the sandboxes and the Java client.
+	VersionVariable = "GOSUBMIT_TEST_HADOOP"
+)
+
+// suite is what the tests of one binary share.
+var suite struct {
+	dir      string
+	mu       sync.Mutex
+	made     map[string]func() (any, error)
+	cleanups []func() error
+}
+
+// Main runs the tests, and then stops and removes what they shared.
+func Main(m *testing.M) {
+	var err error
+	if suite.dir, err = os.MkdirTemp("", "gosubmit-test-"); err != nil {
+		panic(err)
+	}
+	suite.made = map[string]func() (any, error){}
+	status := m.Run()
+	for _, cleanup := range slices.Backward(suite.cleanups) {
+		if err := cleanup(); err != nil {
+			fmt.Fprintln(os.Stderr, "cleaning up:", err)
+			status = 1
+		}
+	}
+	if logs, _ := filepath.Glob(filepath.Join(suite.dir, "sandbox-*", "logs")); status != 0 && len(logs) > 0 {
+		fmt.Fprintln(os.Stderr, "the sandboxes' logs are kept:", logs)
+	} else {
+		os.RemoveAll(suite.dir)
+	}
+	os.Exit(status)
+}
+
+// once makes the thing called key the first time that any test asks for it.
+func once[T any](t testing.TB, key string, build func() (T, error)) T {
+	t.Helper()
+	require.NotEmpty(t, suite.dir, "TestMain must call harness.Main")
+	suite.mu.Lock()
+	get := suite.made[key]
+	if get == nil {
+		get = sync.OnceValues(func() (any, error) { return build() })
+		suite.made[key] = get
+	}
+	suite.mu.Unlock()
+	made, err := get()
+	require.NoError(t, err)
+	return made.(T)
+}
+
+func atExit(cleanup func() error) {
+	suite.mu.Lock()
+	defer suite.mu.Unlock()
+	suite.cleanups = append(suite.cleanups, cleanup)
+}
+
+// Binary returns the path of gosubmit, built without the race detector.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv(BinaryVariable); path != "" {
+		return path
+	}
+	return once(t, "binary", func() (string, error) {
+		path := filepath.Join(suite.dir, "bin", "gosubmit")
+		build := exec.Command("go", "build", "-race=false", "-o", path, "github.com/gosubmit/gosubmit/cmd/gosubmit")
+		if output, err := build.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("build gosubmit: %w\n%s", err, output)
+		}
+		return path, nil
+	})
+}
+
+// Hadoop returns the release under test, which it fetches if need be.
+func Hadoop(t testing.TB) *sandbox.Installation {
+	t.Helper()
+	return once(t, "hadoop", func() (*sandbox.Installation, error) {
+		if dir := os.Getenv(SandboxVariable); dir != "" {
+			s, err := sandbox.Open(dir)
+			if err != nil {
+				return nil, err
+			}
+			return s.Installation(), nil
+		}
+		return sandbox.Install(context.Background(), sandbox.Options{Version: os.Getenv(VersionVariable)})
+	})
+}
