@@ -22,7 +22,7 @@ var (
 // Path is a class path: Hadoop's own job classes, then whatever was added, in
 // that order. The zero Path has Hadoop's alone. It is not safe for concurrent use.
 type Path struct {
-	hadoop  map[string]*Class
+	bare    bool // without Hadoop's classes, to make their table
 	files   map[string]classFile
 	loaded  map[string]*Class
 	seekers []*seeker
@@ -155,10 +155,10 @@ func (p *Path) Has(class string) bool {
 func (p *Path) IsHadoops(class string) bool { return p.table()[class] != nil }
 
 func (p *Path) table() map[string]*Class {
-	if p.hadoop == nil {
-		p.hadoop = parseTable(hadoopTable)
+	if p.bare {
+		return nil
 	}
-	return p.hadoop
+	return hadoopClasses()
 }
 
 // names yields every class once, in no order.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // hadoopTable describes the classes of Hadoop's that jobs name or extend, so
@@ -15,6 +16,8 @@ import (
 //
 //go:embed hadoop.tsv
 var hadoopTable string
+
+var hadoopClasses = sync.OnceValue(func() map[string]*Class { return parseTable(hadoopTable) })
 
 const (
 	hadoopPackage = "org.apache.hadoop."
@@ -31,7 +34,7 @@ func MakeTable(jars ...string) (string, error) {
 		return "", err
 	}
 	defer p.Close()
-	p.hadoop = map[string]*Class{} // or the old table would answer
+	p.bare = true
 	rows := map[string]string{}
 	for name := range p.files {
 		if !mayBeNamed(name) {
