@@ -197,6 +197,68 @@ func (HdfsFileStatusProto_FileType) EnumDescriptor() ([]byte, []int) {
 	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9, 0}
 }
 
+type HdfsFileStatusProto_Flags int32
+
+const (
+	HdfsFileStatusProto_HAS_ACL          HdfsFileStatusProto_Flags = 1
+	HdfsFileStatusProto_HAS_CRYPT        HdfsFileStatusProto_Flags = 2
+	HdfsFileStatusProto_HAS_EC           HdfsFileStatusProto_Flags = 4
+	HdfsFileStatusProto_SNAPSHOT_ENABLED HdfsFileStatusProto_Flags = 8
+)
+
+// Enum value maps for HdfsFileStatusProto_Flags.
+var (
+	HdfsFileStatusProto_Flags_name = map[int32]string{
+		1: "HAS_ACL",
+		2: "HAS_CRYPT",
+		4: "HAS_EC",
+		8: "SNAPSHOT_ENABLED",
+	}
+	HdfsFileStatusProto_Flags_value = map[string]int32{
+		"HAS_ACL":          1,
+		"HAS_CRYPT":        2,
+		"HAS_EC":           4,
+		"SNAPSHOT_ENABLED": 8,
+	}
+)
+
+func (x HdfsFileStatusProto_Flags) Enum() *HdfsFileStatusProto_Flags {
+	p := new(HdfsFileStatusProto_Flags)
+	*p = x
+	return p
+}
+
+func (x HdfsFileStatusProto_Flags) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HdfsFileStatusProto_Flags) Descriptor() protoreflect.EnumDescriptor {
+	return file_hdfspb_hdfs_proto_enumTypes[3].Descriptor()
+}
+
+func (HdfsFileStatusProto_Flags) Type() protoreflect.EnumType {
+	return &file_hdfspb_hdfs_proto_enumTypes[3]
+}
+
+func (x HdfsFileStatusProto_Flags) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *HdfsFileStatusProto_Flags) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = HdfsFileStatusProto_Flags(num)
+	return nil
+}
+
+// Deprecated: Use HdfsFileStatusProto_Flags.Descriptor instead.
+func (HdfsFileStatusProto_Flags) EnumDescriptor() ([]byte, []int) {
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9, 1}
+}
+
 type FsPermissionProto struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Perm          *uint32                `protobuf:"varint,1,req,name=perm" json:"perm,omitempty"`
@@ -519,12 +581,14 @@ func (x *LocatedBlockProto) GetCorrupt() bool {
 }
 
 type LocatedBlocksProto struct {
-	state             protoimpl.MessageState `protogen:"open.v1"`
-	FileLength        *uint64                `protobuf:"varint,1,req,name=fileLength" json:"fileLength,omitempty"`
-	Blocks            []*LocatedBlockProto   `protobuf:"bytes,2,rep,name=blocks" json:"blocks,omitempty"`
-	UnderConstruction *bool                  `protobuf:"varint,3,req,name=underConstruction" json:"underConstruction,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	state              protoimpl.MessageState    `protogen:"open.v1"`
+	FileLength         *uint64                   `protobuf:"varint,1,req,name=fileLength" json:"fileLength,omitempty"`
+	Blocks             []*LocatedBlockProto      `protobuf:"bytes,2,rep,name=blocks" json:"blocks,omitempty"`
+	UnderConstruction  *bool                     `protobuf:"varint,3,req,name=underConstruction" json:"underConstruction,omitempty"`
+	FileEncryptionInfo *FileEncryptionInfoProto  `protobuf:"bytes,6,opt,name=fileEncryptionInfo" json:"fileEncryptionInfo,omitempty"`
+	EcPolicy           *ErasureCodingPolicyProto `protobuf:"bytes,7,opt,name=ecPolicy" json:"ecPolicy,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *LocatedBlocksProto) Reset() {
@@ -576,6 +640,20 @@ func (x *LocatedBlocksProto) GetUnderConstruction() bool {
 		return *x.UnderConstruction
 	}
 	return false
+}
+
+func (x *LocatedBlocksProto) GetFileEncryptionInfo() *FileEncryptionInfoProto {
+	if x != nil {
+		return x.FileEncryptionInfo
+	}
+	return nil
+}
+
+func (x *LocatedBlocksProto) GetEcPolicy() *ErasureCodingPolicyProto {
+	if x != nil {
+		return x.EcPolicy
+	}
+	return nil
 }
 
 type FileEncryptionInfoProto struct {
@@ -799,7 +877,7 @@ type HdfsFileStatusProto struct {
 	Owner              *string                       `protobuf:"bytes,5,req,name=owner" json:"owner,omitempty"`
 	Group              *string                       `protobuf:"bytes,6,req,name=group" json:"group,omitempty"`
 	ModificationTime   *uint64                       `protobuf:"varint,7,req,name=modification_time,json=modificationTime" json:"modification_time,omitempty"`
-	Symlink            []byte                        `protobuf:"bytes,9,opt,name=symlink" json:"symlink,omitempty"`
+	AccessTime         *uint64                       `protobuf:"varint,8,req,name=access_time,json=accessTime" json:"access_time,omitempty"`
 	BlockReplication   *uint32                       `protobuf:"varint,10,opt,name=block_replication,json=blockReplication,def=0" json:"block_replication,omitempty"`
 	Blocksize          *uint64                       `protobuf:"varint,11,opt,name=blocksize,def=0" json:"blocksize,omitempty"`
 	Locations          *LocatedBlocksProto           `protobuf:"bytes,12,opt,name=locations" json:"locations,omitempty"`
@@ -807,7 +885,6 @@ type HdfsFileStatusProto struct {
 	FileEncryptionInfo *FileEncryptionInfoProto      `protobuf:"bytes,15,opt,name=fileEncryptionInfo" json:"fileEncryptionInfo,omitempty"`
 	EcPolicy           *ErasureCodingPolicyProto     `protobuf:"bytes,17,opt,name=ecPolicy" json:"ecPolicy,omitempty"`
 	Flags              *uint32                       `protobuf:"varint,18,opt,name=flags,def=0" json:"flags,omitempty"`
-	Namespace          *string                       `protobuf:"bytes,19,opt,name=namespace" json:"namespace,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -899,11 +976,11 @@ func (x *HdfsFileStatusProto) GetModificationTime() uint64 {
 	return 0
 }
 
-func (x *HdfsFileStatusProto) GetSymlink() []byte {
-	if x != nil {
-		return x.Symlink
+func (x *HdfsFileStatusProto) GetAccessTime() uint64 {
+	if x != nil && x.AccessTime != nil {
+		return *x.AccessTime
 	}
-	return nil
+	return 0
 }
 
 func (x *HdfsFileStatusProto) GetBlockReplication() uint32 {
@@ -953,13 +1030,6 @@ func (x *HdfsFileStatusProto) GetFlags() uint32 {
 		return *x.Flags
 	}
 	return Default_HdfsFileStatusProto_Flags
-}
-
-func (x *HdfsFileStatusProto) GetNamespace() string {
-	if x != nil && x.Namespace != nil {
-		return *x.Namespace
-	}
-	return ""
 }
 
 type DirectoryListingProto struct {
@@ -1165,13 +1235,15 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\x01b\x18\x01 \x02(\v2!.gosubmit.hdfs.ExtendedBlockProtoR\x01b\x12\x16\n" +
 	"\x06offset\x18\x02 \x02(\x04R\x06offset\x124\n" +
 	"\x04locs\x18\x03 \x03(\v2 .gosubmit.hdfs.DatanodeInfoProtoR\x04locs\x12\x18\n" +
-	"\acorrupt\x18\x04 \x02(\bR\acorrupt\"\x9c\x01\n" +
+	"\acorrupt\x18\x04 \x02(\bR\acorrupt\"\xb9\x02\n" +
 	"\x12LocatedBlocksProto\x12\x1e\n" +
 	"\n" +
 	"fileLength\x18\x01 \x02(\x04R\n" +
 	"fileLength\x128\n" +
 	"\x06blocks\x18\x02 \x03(\v2 .gosubmit.hdfs.LocatedBlockProtoR\x06blocks\x12,\n" +
-	"\x11underConstruction\x18\x03 \x02(\bR\x11underConstruction\"\x99\x02\n" +
+	"\x11underConstruction\x18\x03 \x02(\bR\x11underConstruction\x12V\n" +
+	"\x12fileEncryptionInfo\x18\x06 \x01(\v2&.gosubmit.hdfs.FileEncryptionInfoProtoR\x12fileEncryptionInfo\x12C\n" +
+	"\becPolicy\x18\a \x01(\v2'.gosubmit.hdfs.ErasureCodingPolicyProtoR\becPolicy\"\x99\x02\n" +
 	"\x17FileEncryptionInfoProto\x125\n" +
 	"\x05suite\x18\x01 \x02(\x0e2\x1f.gosubmit.hdfs.CipherSuiteProtoR\x05suite\x12_\n" +
 	"\x15cryptoProtocolVersion\x18\x02 \x02(\x0e2).gosubmit.hdfs.CryptoProtocolVersionProtoR\x15cryptoProtocolVersion\x12\x10\n" +
@@ -1187,7 +1259,7 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\akeyName\x18\x05 \x02(\tR\akeyName\">\n" +
 	"\x18ErasureCodingPolicyProto\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
-	"\x02id\x18\x04 \x02(\rR\x02id\"\xf5\x05\n" +
+	"\x02id\x18\x04 \x02(\rR\x02id\"\xa5\x06\n" +
 	"\x13HdfsFileStatusProto\x12G\n" +
 	"\bfileType\x18\x01 \x02(\x0e2+.gosubmit.hdfs.HdfsFileStatusProto.FileTypeR\bfileType\x12\x12\n" +
 	"\x04path\x18\x02 \x02(\fR\x04path\x12\x16\n" +
@@ -1197,8 +1269,9 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"permission\x12\x14\n" +
 	"\x05owner\x18\x05 \x02(\tR\x05owner\x12\x14\n" +
 	"\x05group\x18\x06 \x02(\tR\x05group\x12+\n" +
-	"\x11modification_time\x18\a \x02(\x04R\x10modificationTime\x12\x18\n" +
-	"\asymlink\x18\t \x01(\fR\asymlink\x12.\n" +
+	"\x11modification_time\x18\a \x02(\x04R\x10modificationTime\x12\x1f\n" +
+	"\vaccess_time\x18\b \x02(\x04R\n" +
+	"accessTime\x12.\n" +
 	"\x11block_replication\x18\n" +
 	" \x01(\r:\x010R\x10blockReplication\x12\x1f\n" +
 	"\tblocksize\x18\v \x01(\x04:\x010R\tblocksize\x12?\n" +
@@ -1206,14 +1279,19 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\x06fileId\x18\r \x01(\x04:\x010R\x06fileId\x12V\n" +
 	"\x12fileEncryptionInfo\x18\x0f \x01(\v2&.gosubmit.hdfs.FileEncryptionInfoProtoR\x12fileEncryptionInfo\x12C\n" +
 	"\becPolicy\x18\x11 \x01(\v2'.gosubmit.hdfs.ErasureCodingPolicyProtoR\becPolicy\x12\x17\n" +
-	"\x05flags\x18\x12 \x01(\r:\x010R\x05flags\x12\x1c\n" +
-	"\tnamespace\x18\x13 \x01(\tR\tnamespace\"3\n" +
+	"\x05flags\x18\x12 \x01(\r:\x010R\x05flags\"3\n" +
 	"\bFileType\x12\n" +
 	"\n" +
 	"\x06IS_DIR\x10\x01\x12\v\n" +
 	"\aIS_FILE\x10\x02\x12\x0e\n" +
 	"\n" +
-	"IS_SYMLINK\x10\x03\"\x8f\x01\n" +
+	"IS_SYMLINK\x10\x03\"E\n" +
+	"\x05Flags\x12\v\n" +
+	"\aHAS_ACL\x10\x01\x12\r\n" +
+	"\tHAS_CRYPT\x10\x02\x12\n" +
+	"\n" +
+	"\x06HAS_EC\x10\x04\x12\x14\n" +
+	"\x10SNAPSHOT_ENABLED\x10\b\"\x8f\x01\n" +
 	"\x15DirectoryListingProto\x12J\n" +
 	"\x0epartialListing\x18\x01 \x03(\v2\".gosubmit.hdfs.HdfsFileStatusProtoR\x0epartialListing\x12*\n" +
 	"\x10remainingEntries\x18\x02 \x02(\rR\x10remainingEntries\"\xb8\x01\n" +
@@ -1247,46 +1325,49 @@ func file_hdfspb_hdfs_proto_rawDescGZIP() []byte {
 	return file_hdfspb_hdfs_proto_rawDescData
 }
 
-var file_hdfspb_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_hdfspb_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_hdfspb_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_hdfspb_hdfs_proto_goTypes = []any{
 	(CipherSuiteProto)(0),             // 0: gosubmit.hdfs.CipherSuiteProto
 	(CryptoProtocolVersionProto)(0),   // 1: gosubmit.hdfs.CryptoProtocolVersionProto
 	(HdfsFileStatusProto_FileType)(0), // 2: gosubmit.hdfs.HdfsFileStatusProto.FileType
-	(*FsPermissionProto)(nil),         // 3: gosubmit.hdfs.FsPermissionProto
-	(*ExtendedBlockProto)(nil),        // 4: gosubmit.hdfs.ExtendedBlockProto
-	(*DatanodeIDProto)(nil),           // 5: gosubmit.hdfs.DatanodeIDProto
-	(*DatanodeInfoProto)(nil),         // 6: gosubmit.hdfs.DatanodeInfoProto
-	(*LocatedBlockProto)(nil),         // 7: gosubmit.hdfs.LocatedBlockProto
-	(*LocatedBlocksProto)(nil),        // 8: gosubmit.hdfs.LocatedBlocksProto
-	(*FileEncryptionInfoProto)(nil),   // 9: gosubmit.hdfs.FileEncryptionInfoProto
-	(*EncryptionZoneProto)(nil),       // 10: gosubmit.hdfs.EncryptionZoneProto
-	(*ErasureCodingPolicyProto)(nil),  // 11: gosubmit.hdfs.ErasureCodingPolicyProto
-	(*HdfsFileStatusProto)(nil),       // 12: gosubmit.hdfs.HdfsFileStatusProto
-	(*DirectoryListingProto)(nil),     // 13: gosubmit.hdfs.DirectoryListingProto
-	(*FsServerDefaultsProto)(nil),     // 14: gosubmit.hdfs.FsServerDefaultsProto
-	(*DataEncryptionKeyProto)(nil),    // 15: gosubmit.hdfs.DataEncryptionKeyProto
+	(HdfsFileStatusProto_Flags)(0),    // 3: gosubmit.hdfs.HdfsFileStatusProto.Flags
+	(*FsPermissionProto)(nil),         // 4: gosubmit.hdfs.FsPermissionProto
+	(*ExtendedBlockProto)(nil),        // 5: gosubmit.hdfs.ExtendedBlockProto
+	(*DatanodeIDProto)(nil),           // 6: gosubmit.hdfs.DatanodeIDProto
+	(*DatanodeInfoProto)(nil),         // 7: gosubmit.hdfs.DatanodeInfoProto
+	(*LocatedBlockProto)(nil),         // 8: gosubmit.hdfs.LocatedBlockProto
+	(*LocatedBlocksProto)(nil),        // 9: gosubmit.hdfs.LocatedBlocksProto
+	(*FileEncryptionInfoProto)(nil),   // 10: gosubmit.hdfs.FileEncryptionInfoProto
+	(*EncryptionZoneProto)(nil),       // 11: gosubmit.hdfs.EncryptionZoneProto
+	(*ErasureCodingPolicyProto)(nil),  // 12: gosubmit.hdfs.ErasureCodingPolicyProto
+	(*HdfsFileStatusProto)(nil),       // 13: gosubmit.hdfs.HdfsFileStatusProto
+	(*DirectoryListingProto)(nil),     // 14: gosubmit.hdfs.DirectoryListingProto
+	(*FsServerDefaultsProto)(nil),     // 15: gosubmit.hdfs.FsServerDefaultsProto
+	(*DataEncryptionKeyProto)(nil),    // 16: gosubmit.hdfs.DataEncryptionKeyProto
 }
 var file_hdfspb_hdfs_proto_depIdxs = []int32{
-	5,  // 0: gosubmit.hdfs.DatanodeInfoProto.id:type_name -> gosubmit.hdfs.DatanodeIDProto
-	4,  // 1: gosubmit.hdfs.LocatedBlockProto.b:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	6,  // 2: gosubmit.hdfs.LocatedBlockProto.locs:type_name -> gosubmit.hdfs.DatanodeInfoProto
-	7,  // 3: gosubmit.hdfs.LocatedBlocksProto.blocks:type_name -> gosubmit.hdfs.LocatedBlockProto
-	0,  // 4: gosubmit.hdfs.FileEncryptionInfoProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
-	1,  // 5: gosubmit.hdfs.FileEncryptionInfoProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	0,  // 6: gosubmit.hdfs.EncryptionZoneProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
-	1,  // 7: gosubmit.hdfs.EncryptionZoneProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	2,  // 8: gosubmit.hdfs.HdfsFileStatusProto.fileType:type_name -> gosubmit.hdfs.HdfsFileStatusProto.FileType
-	3,  // 9: gosubmit.hdfs.HdfsFileStatusProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
-	8,  // 10: gosubmit.hdfs.HdfsFileStatusProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
-	9,  // 11: gosubmit.hdfs.HdfsFileStatusProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
-	11, // 12: gosubmit.hdfs.HdfsFileStatusProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
-	12, // 13: gosubmit.hdfs.DirectoryListingProto.partialListing:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	6,  // 0: gosubmit.hdfs.DatanodeInfoProto.id:type_name -> gosubmit.hdfs.DatanodeIDProto
+	5,  // 1: gosubmit.hdfs.LocatedBlockProto.b:type_name -> gosubmit.hdfs.ExtendedBlockProto
+	7,  // 2: gosubmit.hdfs.LocatedBlockProto.locs:type_name -> gosubmit.hdfs.DatanodeInfoProto
+	8,  // 3: gosubmit.hdfs.LocatedBlocksProto.blocks:type_name -> gosubmit.hdfs.LocatedBlockProto
+	10, // 4: gosubmit.hdfs.LocatedBlocksProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
+	12, // 5: gosubmit.hdfs.LocatedBlocksProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
+	0,  // 6: gosubmit.hdfs.FileEncryptionInfoProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
+	1,  // 7: gosubmit.hdfs.FileEncryptionInfoProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	0,  // 8: gosubmit.hdfs.EncryptionZoneProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
+	1,  // 9: gosubmit.hdfs.EncryptionZoneProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	2,  // 10: gosubmit.hdfs.HdfsFileStatusProto.fileType:type_name -> gosubmit.hdfs.HdfsFileStatusProto.FileType
+	4,  // 11: gosubmit.hdfs.HdfsFileStatusProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
+	9,  // 12: gosubmit.hdfs.HdfsFileStatusProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
+	10, // 13: gosubmit.hdfs.HdfsFileStatusProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
+	12, // 14: gosubmit.hdfs.HdfsFileStatusProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
+	13, // 15: gosubmit.hdfs.DirectoryListingProto.partialListing:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_hdfspb_hdfs_proto_init() }
@@ -1299,7 +1380,7 @@ func file_hdfspb_hdfs_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfspb_hdfs_proto_rawDesc), len(file_hdfspb_hdfs_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -1232,6 +1232,190 @@ func (x *SetReplicationResponseProto) GetResult() bool {
 	return false
 }
 
+type SetTimesRequestProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Src           *string                `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
+	Mtime         *uint64                `protobuf:"varint,2,req,name=mtime" json:"mtime,omitempty"`
+	Atime         *uint64                `protobuf:"varint,3,req,name=atime" json:"atime,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetTimesRequestProto) Reset() {
+	*x = SetTimesRequestProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetTimesRequestProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetTimesRequestProto) ProtoMessage() {}
+
+func (x *SetTimesRequestProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetTimesRequestProto.ProtoReflect.Descriptor instead.
+func (*SetTimesRequestProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *SetTimesRequestProto) GetSrc() string {
+	if x != nil && x.Src != nil {
+		return *x.Src
+	}
+	return ""
+}
+
+func (x *SetTimesRequestProto) GetMtime() uint64 {
+	if x != nil && x.Mtime != nil {
+		return *x.Mtime
+	}
+	return 0
+}
+
+func (x *SetTimesRequestProto) GetAtime() uint64 {
+	if x != nil && x.Atime != nil {
+		return *x.Atime
+	}
+	return 0
+}
+
+type SetTimesResponseProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetTimesResponseProto) Reset() {
+	*x = SetTimesResponseProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetTimesResponseProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetTimesResponseProto) ProtoMessage() {}
+
+func (x *SetTimesResponseProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetTimesResponseProto.ProtoReflect.Descriptor instead.
+func (*SetTimesResponseProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{25}
+}
+
+type SetErasureCodingPolicyRequestProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Src           *string                `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
+	EcPolicyName  *string                `protobuf:"bytes,2,opt,name=ecPolicyName" json:"ecPolicyName,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetErasureCodingPolicyRequestProto) Reset() {
+	*x = SetErasureCodingPolicyRequestProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetErasureCodingPolicyRequestProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetErasureCodingPolicyRequestProto) ProtoMessage() {}
+
+func (x *SetErasureCodingPolicyRequestProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetErasureCodingPolicyRequestProto.ProtoReflect.Descriptor instead.
+func (*SetErasureCodingPolicyRequestProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *SetErasureCodingPolicyRequestProto) GetSrc() string {
+	if x != nil && x.Src != nil {
+		return *x.Src
+	}
+	return ""
+}
+
+func (x *SetErasureCodingPolicyRequestProto) GetEcPolicyName() string {
+	if x != nil && x.EcPolicyName != nil {
+		return *x.EcPolicyName
+	}
+	return ""
+}
+
+type SetErasureCodingPolicyResponseProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetErasureCodingPolicyResponseProto) Reset() {
+	*x = SetErasureCodingPolicyResponseProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetErasureCodingPolicyResponseProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetErasureCodingPolicyResponseProto) ProtoMessage() {}
+
+func (x *SetErasureCodingPolicyResponseProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetErasureCodingPolicyResponseProto.ProtoReflect.Descriptor instead.
+func (*SetErasureCodingPolicyResponseProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{27}
+}
+
 type CreateRequestProto struct {
 	state                 protoimpl.MessageState       `protogen:"open.v1"`
 	Src                   *string                      `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
@@ -1242,14 +1426,13 @@ type CreateRequestProto struct {
 	Replication           *uint32                      `protobuf:"varint,6,req,name=replication" json:"replication,omitempty"`
 	BlockSize             *uint64                      `protobuf:"varint,7,req,name=blockSize" json:"blockSize,omitempty"`
 	CryptoProtocolVersion []CryptoProtocolVersionProto `protobuf:"varint,8,rep,name=cryptoProtocolVersion,enum=gosubmit.hdfs.CryptoProtocolVersionProto" json:"cryptoProtocolVersion,omitempty"`
-	Unmasked              *FsPermissionProto           `protobuf:"bytes,9,opt,name=unmasked" json:"unmasked,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
 }
 
 func (x *CreateRequestProto) Reset() {
 	*x = CreateRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	mi := &file_hdfspb_namenode_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1261,7 +1444,7 @@ func (x *CreateRequestProto) String() string {
 func (*CreateRequestProto) ProtoMessage() {}
 
 func (x *CreateRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	mi := &file_hdfspb_namenode_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1274,7 +1457,7 @@ func (x *CreateRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRequestProto.ProtoReflect.Descriptor instead.
 func (*CreateRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{24}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CreateRequestProto) GetSrc() string {
@@ -1333,13 +1516,6 @@ func (x *CreateRequestProto) GetCryptoProtocolVersion() []CryptoProtocolVersionP
 	return nil
 }
 
-func (x *CreateRequestProto) GetUnmasked() *FsPermissionProto {
-	if x != nil {
-		return x.Unmasked
-	}
-	return nil
-}
-
 type CreateResponseProto struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Fs            *HdfsFileStatusProto   `protobuf:"bytes,1,opt,name=fs" json:"fs,omitempty"`
@@ -1349,7 +1525,7 @@ type CreateResponseProto struct {
 
 func (x *CreateResponseProto) Reset() {
 	*x = CreateResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	mi := &file_hdfspb_namenode_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1537,7 @@ func (x *CreateResponseProto) String() string {
 func (*CreateResponseProto) ProtoMessage() {}
 
 func (x *CreateResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	mi := &file_hdfspb_namenode_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +1550,7 @@ func (x *CreateResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateResponseProto.ProtoReflect.Descriptor instead.
 func (*CreateResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{25}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CreateResponseProto) GetFs() *HdfsFileStatusProto {
@@ -1402,7 +1578,7 @@ const (
 
 func (x *AddBlockRequestProto) Reset() {
 	*x = AddBlockRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	mi := &file_hdfspb_namenode_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1414,7 +1590,7 @@ func (x *AddBlockRequestProto) String() string {
 func (*AddBlockRequestProto) ProtoMessage() {}
 
 func (x *AddBlockRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	mi := &file_hdfspb_namenode_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1427,7 +1603,7 @@ func (x *AddBlockRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddBlockRequestProto.ProtoReflect.Descriptor instead.
 func (*AddBlockRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{26}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AddBlockRequestProto) GetSrc() string {
@@ -1474,7 +1650,7 @@ type AddBlockResponseProto struct {
 
 func (x *AddBlockResponseProto) Reset() {
 	*x = AddBlockResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	mi := &file_hdfspb_namenode_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1662,7 @@ func (x *AddBlockResponseProto) String() string {
 func (*AddBlockResponseProto) ProtoMessage() {}
 
 func (x *AddBlockResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	mi := &file_hdfspb_namenode_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1675,7 @@ func (x *AddBlockResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddBlockResponseProto.ProtoReflect.Descriptor instead.
 func (*AddBlockResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{27}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AddBlockResponseProto) GetBlock() *LocatedBlockProto {
@@ -1526,7 +1702,7 @@ const (
 
 func (x *CompleteRequestProto) Reset() {
 	*x = CompleteRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[28]
+	mi := &file_hdfspb_namenode_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1538,7 +1714,7 @@ func (x *CompleteRequestProto) String() string {
 func (*CompleteRequestProto) ProtoMessage() {}
 
 func (x *CompleteRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[28]
+	mi := &file_hdfspb_namenode_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1551,7 +1727,7 @@ func (x *CompleteRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteRequestProto.ProtoReflect.Descriptor instead.
 func (*CompleteRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{28}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CompleteRequestProto) GetSrc() string {
@@ -1591,7 +1767,7 @@ type CompleteResponseProto struct {
 
 func (x *CompleteResponseProto) Reset() {
 	*x = CompleteResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[29]
+	mi := &file_hdfspb_namenode_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1603,7 +1779,7 @@ func (x *CompleteResponseProto) String() string {
 func (*CompleteResponseProto) ProtoMessage() {}
 
 func (x *CompleteResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[29]
+	mi := &file_hdfspb_namenode_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1616,7 +1792,7 @@ func (x *CompleteResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteResponseProto.ProtoReflect.Descriptor instead.
 func (*CompleteResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{29}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CompleteResponseProto) GetResult() bool {
@@ -1636,7 +1812,7 @@ type RenewLeaseRequestProto struct {
 
 func (x *RenewLeaseRequestProto) Reset() {
 	*x = RenewLeaseRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[30]
+	mi := &file_hdfspb_namenode_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1648,7 +1824,7 @@ func (x *RenewLeaseRequestProto) String() string {
 func (*RenewLeaseRequestProto) ProtoMessage() {}
 
 func (x *RenewLeaseRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[30]
+	mi := &file_hdfspb_namenode_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1661,7 +1837,7 @@ func (x *RenewLeaseRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewLeaseRequestProto.ProtoReflect.Descriptor instead.
 func (*RenewLeaseRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{30}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RenewLeaseRequestProto) GetClientName() string {
@@ -1686,7 +1862,7 @@ type RenewLeaseResponseProto struct {
 
 func (x *RenewLeaseResponseProto) Reset() {
 	*x = RenewLeaseResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[31]
+	mi := &file_hdfspb_namenode_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1698,7 +1874,7 @@ func (x *RenewLeaseResponseProto) String() string {
 func (*RenewLeaseResponseProto) ProtoMessage() {}
 
 func (x *RenewLeaseResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[31]
+	mi := &file_hdfspb_namenode_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1711,103 +1887,7 @@ func (x *RenewLeaseResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewLeaseResponseProto.ProtoReflect.Descriptor instead.
 func (*RenewLeaseResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{31}
-}
-
-type UpdateBlockForPipelineRequestProto struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Block         *ExtendedBlockProto    `protobuf:"bytes,1,req,name=block" json:"block,omitempty"`
-	ClientName    *string                `protobuf:"bytes,2,req,name=clientName" json:"clientName,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *UpdateBlockForPipelineRequestProto) Reset() {
-	*x = UpdateBlockForPipelineRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[32]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *UpdateBlockForPipelineRequestProto) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*UpdateBlockForPipelineRequestProto) ProtoMessage() {}
-
-func (x *UpdateBlockForPipelineRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[32]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use UpdateBlockForPipelineRequestProto.ProtoReflect.Descriptor instead.
-func (*UpdateBlockForPipelineRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{32}
-}
-
-func (x *UpdateBlockForPipelineRequestProto) GetBlock() *ExtendedBlockProto {
-	if x != nil {
-		return x.Block
-	}
-	return nil
-}
-
-func (x *UpdateBlockForPipelineRequestProto) GetClientName() string {
-	if x != nil && x.ClientName != nil {
-		return *x.ClientName
-	}
-	return ""
-}
-
-type UpdateBlockForPipelineResponseProto struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Block         *LocatedBlockProto     `protobuf:"bytes,1,req,name=block" json:"block,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *UpdateBlockForPipelineResponseProto) Reset() {
-	*x = UpdateBlockForPipelineResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[33]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *UpdateBlockForPipelineResponseProto) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*UpdateBlockForPipelineResponseProto) ProtoMessage() {}
-
-func (x *UpdateBlockForPipelineResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[33]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use UpdateBlockForPipelineResponseProto.ProtoReflect.Descriptor instead.
-func (*UpdateBlockForPipelineResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{33}
-}
-
-func (x *UpdateBlockForPipelineResponseProto) GetBlock() *LocatedBlockProto {
-	if x != nil {
-		return x.Block
-	}
-	return nil
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{35}
 }
 
 var File_hdfspb_namenode_proto protoreflect.FileDescriptor
@@ -1876,7 +1956,16 @@ const file_hdfspb_namenode_proto_rawDesc = "" +
 	"\x03src\x18\x01 \x02(\tR\x03src\x12 \n" +
 	"\vreplication\x18\x02 \x02(\rR\vreplication\"5\n" +
 	"\x1bSetReplicationResponseProto\x12\x16\n" +
-	"\x06result\x18\x01 \x02(\bR\x06result\"\xa3\x03\n" +
+	"\x06result\x18\x01 \x02(\bR\x06result\"T\n" +
+	"\x14SetTimesRequestProto\x12\x10\n" +
+	"\x03src\x18\x01 \x02(\tR\x03src\x12\x14\n" +
+	"\x05mtime\x18\x02 \x02(\x04R\x05mtime\x12\x14\n" +
+	"\x05atime\x18\x03 \x02(\x04R\x05atime\"\x17\n" +
+	"\x15SetTimesResponseProto\"Z\n" +
+	"\"SetErasureCodingPolicyRequestProto\x12\x10\n" +
+	"\x03src\x18\x01 \x02(\tR\x03src\x12\"\n" +
+	"\fecPolicyName\x18\x02 \x01(\tR\fecPolicyName\"%\n" +
+	"#SetErasureCodingPolicyResponseProto\"\xe5\x02\n" +
 	"\x12CreateRequestProto\x12\x10\n" +
 	"\x03src\x18\x01 \x02(\tR\x03src\x128\n" +
 	"\x06masked\x18\x02 \x02(\v2 .gosubmit.hdfs.FsPermissionProtoR\x06masked\x12\x1e\n" +
@@ -1889,8 +1978,7 @@ const file_hdfspb_namenode_proto_rawDesc = "" +
 	"\fcreateParent\x18\x05 \x02(\bR\fcreateParent\x12 \n" +
 	"\vreplication\x18\x06 \x02(\rR\vreplication\x12\x1c\n" +
 	"\tblockSize\x18\a \x02(\x04R\tblockSize\x12_\n" +
-	"\x15cryptoProtocolVersion\x18\b \x03(\x0e2).gosubmit.hdfs.CryptoProtocolVersionProtoR\x15cryptoProtocolVersion\x12<\n" +
-	"\bunmasked\x18\t \x01(\v2 .gosubmit.hdfs.FsPermissionProtoR\bunmasked\"I\n" +
+	"\x15cryptoProtocolVersion\x18\b \x03(\x0e2).gosubmit.hdfs.CryptoProtocolVersionProtoR\x15cryptoProtocolVersion\"I\n" +
 	"\x13CreateResponseProto\x122\n" +
 	"\x02fs\x18\x01 \x01(\v2\".gosubmit.hdfs.HdfsFileStatusProtoR\x02fs\"\xe8\x01\n" +
 	"\x14AddBlockRequestProto\x12\x10\n" +
@@ -1919,14 +2007,7 @@ const file_hdfspb_namenode_proto_rawDesc = "" +
 	"\n" +
 	"namespaces\x18\x02 \x03(\tR\n" +
 	"namespaces\"\x19\n" +
-	"\x17RenewLeaseResponseProto\"}\n" +
-	"\"UpdateBlockForPipelineRequestProto\x127\n" +
-	"\x05block\x18\x01 \x02(\v2!.gosubmit.hdfs.ExtendedBlockProtoR\x05block\x12\x1e\n" +
-	"\n" +
-	"clientName\x18\x02 \x02(\tR\n" +
-	"clientName\"]\n" +
-	"#UpdateBlockForPipelineResponseProto\x126\n" +
-	"\x05block\x18\x01 \x02(\v2 .gosubmit.hdfs.LocatedBlockProtoR\x05block*p\n" +
+	"\x17RenewLeaseResponseProto*p\n" +
 	"\x0fCreateFlagProto\x12\n" +
 	"\n" +
 	"\x06CREATE\x10\x01\x12\r\n" +
@@ -1950,7 +2031,7 @@ func file_hdfspb_namenode_proto_rawDescGZIP() []byte {
 }
 
 var file_hdfspb_namenode_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hdfspb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_hdfspb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_hdfspb_namenode_proto_goTypes = []any{
 	(CreateFlagProto)(0),                        // 0: gosubmit.hdfs.CreateFlagProto
 	(*GetServerDefaultsRequestProto)(nil),       // 1: gosubmit.hdfs.GetServerDefaultsRequestProto
@@ -1977,54 +2058,53 @@ var file_hdfspb_namenode_proto_goTypes = []any{
 	(*SetPermissionResponseProto)(nil),          // 22: gosubmit.hdfs.SetPermissionResponseProto
 	(*SetReplicationRequestProto)(nil),          // 23: gosubmit.hdfs.SetReplicationRequestProto
 	(*SetReplicationResponseProto)(nil),         // 24: gosubmit.hdfs.SetReplicationResponseProto
-	(*CreateRequestProto)(nil),                  // 25: gosubmit.hdfs.CreateRequestProto
-	(*CreateResponseProto)(nil),                 // 26: gosubmit.hdfs.CreateResponseProto
-	(*AddBlockRequestProto)(nil),                // 27: gosubmit.hdfs.AddBlockRequestProto
-	(*AddBlockResponseProto)(nil),               // 28: gosubmit.hdfs.AddBlockResponseProto
-	(*CompleteRequestProto)(nil),                // 29: gosubmit.hdfs.CompleteRequestProto
-	(*CompleteResponseProto)(nil),               // 30: gosubmit.hdfs.CompleteResponseProto
-	(*RenewLeaseRequestProto)(nil),              // 31: gosubmit.hdfs.RenewLeaseRequestProto
-	(*RenewLeaseResponseProto)(nil),             // 32: gosubmit.hdfs.RenewLeaseResponseProto
-	(*UpdateBlockForPipelineRequestProto)(nil),  // 33: gosubmit.hdfs.UpdateBlockForPipelineRequestProto
-	(*UpdateBlockForPipelineResponseProto)(nil), // 34: gosubmit.hdfs.UpdateBlockForPipelineResponseProto
-	(*FsServerDefaultsProto)(nil),               // 35: gosubmit.hdfs.FsServerDefaultsProto
-	(*DataEncryptionKeyProto)(nil),              // 36: gosubmit.hdfs.DataEncryptionKeyProto
-	(*HdfsFileStatusProto)(nil),                 // 37: gosubmit.hdfs.HdfsFileStatusProto
-	(*DirectoryListingProto)(nil),               // 38: gosubmit.hdfs.DirectoryListingProto
-	(*LocatedBlocksProto)(nil),                  // 39: gosubmit.hdfs.LocatedBlocksProto
-	(*EncryptionZoneProto)(nil),                 // 40: gosubmit.hdfs.EncryptionZoneProto
-	(*FsPermissionProto)(nil),                   // 41: gosubmit.hdfs.FsPermissionProto
-	(CryptoProtocolVersionProto)(0),             // 42: gosubmit.hdfs.CryptoProtocolVersionProto
-	(*ExtendedBlockProto)(nil),                  // 43: gosubmit.hdfs.ExtendedBlockProto
-	(*DatanodeInfoProto)(nil),                   // 44: gosubmit.hdfs.DatanodeInfoProto
-	(*LocatedBlockProto)(nil),                   // 45: gosubmit.hdfs.LocatedBlockProto
+	(*SetTimesRequestProto)(nil),                // 25: gosubmit.hdfs.SetTimesRequestProto
+	(*SetTimesResponseProto)(nil),               // 26: gosubmit.hdfs.SetTimesResponseProto
+	(*SetErasureCodingPolicyRequestProto)(nil),  // 27: gosubmit.hdfs.SetErasureCodingPolicyRequestProto
+	(*SetErasureCodingPolicyResponseProto)(nil), // 28: gosubmit.hdfs.SetErasureCodingPolicyResponseProto
+	(*CreateRequestProto)(nil),                  // 29: gosubmit.hdfs.CreateRequestProto
+	(*CreateResponseProto)(nil),                 // 30: gosubmit.hdfs.CreateResponseProto
+	(*AddBlockRequestProto)(nil),                // 31: gosubmit.hdfs.AddBlockRequestProto
+	(*AddBlockResponseProto)(nil),               // 32: gosubmit.hdfs.AddBlockResponseProto
+	(*CompleteRequestProto)(nil),                // 33: gosubmit.hdfs.CompleteRequestProto
+	(*CompleteResponseProto)(nil),               // 34: gosubmit.hdfs.CompleteResponseProto
+	(*RenewLeaseRequestProto)(nil),              // 35: gosubmit.hdfs.RenewLeaseRequestProto
+	(*RenewLeaseResponseProto)(nil),             // 36: gosubmit.hdfs.RenewLeaseResponseProto
+	(*FsServerDefaultsProto)(nil),               // 37: gosubmit.hdfs.FsServerDefaultsProto
+	(*DataEncryptionKeyProto)(nil),              // 38: gosubmit.hdfs.DataEncryptionKeyProto
+	(*HdfsFileStatusProto)(nil),                 // 39: gosubmit.hdfs.HdfsFileStatusProto
+	(*DirectoryListingProto)(nil),               // 40: gosubmit.hdfs.DirectoryListingProto
+	(*LocatedBlocksProto)(nil),                  // 41: gosubmit.hdfs.LocatedBlocksProto
+	(*EncryptionZoneProto)(nil),                 // 42: gosubmit.hdfs.EncryptionZoneProto
+	(*FsPermissionProto)(nil),                   // 43: gosubmit.hdfs.FsPermissionProto
+	(CryptoProtocolVersionProto)(0),             // 44: gosubmit.hdfs.CryptoProtocolVersionProto
+	(*ExtendedBlockProto)(nil),                  // 45: gosubmit.hdfs.ExtendedBlockProto
+	(*DatanodeInfoProto)(nil),                   // 46: gosubmit.hdfs.DatanodeInfoProto
+	(*LocatedBlockProto)(nil),                   // 47: gosubmit.hdfs.LocatedBlockProto
 }
 var file_hdfspb_namenode_proto_depIdxs = []int32{
-	35, // 0: gosubmit.hdfs.GetServerDefaultsResponseProto.serverDefaults:type_name -> gosubmit.hdfs.FsServerDefaultsProto
-	36, // 1: gosubmit.hdfs.GetDataEncryptionKeyResponseProto.dataEncryptionKey:type_name -> gosubmit.hdfs.DataEncryptionKeyProto
-	37, // 2: gosubmit.hdfs.GetFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	37, // 3: gosubmit.hdfs.GetLocatedFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	38, // 4: gosubmit.hdfs.GetListingResponseProto.dirList:type_name -> gosubmit.hdfs.DirectoryListingProto
-	39, // 5: gosubmit.hdfs.GetBlockLocationsResponseProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
-	40, // 6: gosubmit.hdfs.GetEZForPathResponseProto.zone:type_name -> gosubmit.hdfs.EncryptionZoneProto
-	41, // 7: gosubmit.hdfs.MkdirsRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
-	41, // 8: gosubmit.hdfs.MkdirsRequestProto.unmasked:type_name -> gosubmit.hdfs.FsPermissionProto
-	41, // 9: gosubmit.hdfs.SetPermissionRequestProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
-	41, // 10: gosubmit.hdfs.CreateRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
-	42, // 11: gosubmit.hdfs.CreateRequestProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	41, // 12: gosubmit.hdfs.CreateRequestProto.unmasked:type_name -> gosubmit.hdfs.FsPermissionProto
-	37, // 13: gosubmit.hdfs.CreateResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	43, // 14: gosubmit.hdfs.AddBlockRequestProto.previous:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	44, // 15: gosubmit.hdfs.AddBlockRequestProto.excludeNodes:type_name -> gosubmit.hdfs.DatanodeInfoProto
-	45, // 16: gosubmit.hdfs.AddBlockResponseProto.block:type_name -> gosubmit.hdfs.LocatedBlockProto
-	43, // 17: gosubmit.hdfs.CompleteRequestProto.last:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	43, // 18: gosubmit.hdfs.UpdateBlockForPipelineRequestProto.block:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	45, // 19: gosubmit.hdfs.UpdateBlockForPipelineResponseProto.block:type_name -> gosubmit.hdfs.LocatedBlockProto
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	37, // 0: gosubmit.hdfs.GetServerDefaultsResponseProto.serverDefaults:type_name -> gosubmit.hdfs.FsServerDefaultsProto
+	38, // 1: gosubmit.hdfs.GetDataEncryptionKeyResponseProto.dataEncryptionKey:type_name -> gosubmit.hdfs.DataEncryptionKeyProto
+	39, // 2: gosubmit.hdfs.GetFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	39, // 3: gosubmit.hdfs.GetLocatedFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	40, // 4: gosubmit.hdfs.GetListingResponseProto.dirList:type_name -> gosubmit.hdfs.DirectoryListingProto
+	41, // 5: gosubmit.hdfs.GetBlockLocationsResponseProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
+	42, // 6: gosubmit.hdfs.GetEZForPathResponseProto.zone:type_name -> gosubmit.hdfs.EncryptionZoneProto
+	43, // 7: gosubmit.hdfs.MkdirsRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
+	43, // 8: gosubmit.hdfs.MkdirsRequestProto.unmasked:type_name -> gosubmit.hdfs.FsPermissionProto
+	43, // 9: gosubmit.hdfs.SetPermissionRequestProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
+	43, // 10: gosubmit.hdfs.CreateRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
+	44, // 11: gosubmit.hdfs.CreateRequestProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	39, // 12: gosubmit.hdfs.CreateResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	45, // 13: gosubmit.hdfs.AddBlockRequestProto.previous:type_name -> gosubmit.hdfs.ExtendedBlockProto
+	46, // 14: gosubmit.hdfs.AddBlockRequestProto.excludeNodes:type_name -> gosubmit.hdfs.DatanodeInfoProto
+	47, // 15: gosubmit.hdfs.AddBlockResponseProto.block:type_name -> gosubmit.hdfs.LocatedBlockProto
+	45, // 16: gosubmit.hdfs.CompleteRequestProto.last:type_name -> gosubmit.hdfs.ExtendedBlockProto
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_hdfspb_namenode_proto_init() }
@@ -2039,7 +2119,7 @@ func file_hdfspb_namenode_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfspb_namenode_proto_rawDesc), len(file_hdfspb_namenode_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   34,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

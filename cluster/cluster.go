@@ -1,0 +1,58 @@
+// Package cluster logs in to a Hadoop cluster and gives access to its files.
+//
+// [Connect] takes the configuration and the identity from where Hadoop's own
+// client does. A [Cluster] keeps its connections, finds the active NameNode and
+// ResourceManager by itself, and is safe for concurrent use: make one and
+// share it.
+package cluster
+
+import (
+	"context"
+	"log/slog"
+	"net"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/session"
+)
+
+// Options say where the cluster is and who connects. An empty field falls back
+// to the environment variable named beside it.
+type Options struct {
+	// Config is copied. Nil loads HADOOP_CONF_DIR.
+	Config *hadoopconf.Config
+
+	User      string // HADOOP_USER_NAME, else the system's user; ignored under Kerberos
+	ProxyUser string // HADOOP_PROXY_USER: the user to act for
+
+	Keytab      string   // KRB5KEYTAB
+	Principal   string   // KRB5PRINCIPAL
+	TicketCache string   // KRB5CCNAME
+	Krb5Config  string   // KRB5_CONFIG
+	TokenFiles  []string // HADOOP_TOKEN_FILE_LOCATION
+
+	// Logger gets warnings and, at debug level, each call with its timing. Nil
+	// means silent.
+	Logger *slog.Logger
+
+	// Dial opens the connections to Hadoop's servers. Nil means plain TCP.
+	Dial func(ctx context.Context, network, addr string) (net.Conn, error)
+}
+
+// Cluster is a login to a Hadoop cluster.
+type Cluster session.Session
+
+// Connect logs in. Each server is dialled when it is first needed, so a cluster
+// that is down is reported by that call.
+func Connect(ctx context.Context, opts Options) (*Cluster, error) {
+	s, err := session.New(ctx, session.Options(opts))
+	return (*Cluster)(s), err
+}
+
+// FileSystem returns the cluster's files.
+func (c *Cluster) FileSystem() *FileSystem { return &FileSystem{session: (*session.Session)(c)} }
+
+// User returns the short name of the user that the cluster sees.
+func (c *Cluster) User() string { return (*session.Session)(c).User() }
+
+// Close closes the connections, and fails the calls that still use them.
+func (c *Cluster) Close() error { return (*session.Session)(c).Close() }
