@@ -1,0 +1,219 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+// concurrency bounds the calls and uploads in flight. A small file's upload is
+// mostly waiting, so many fit side by side.
+const concurrency = 32
+
+// Plan is a cache whose entries were all found and checked.
+type Plan struct {
+	cluster     *clusterStore
+	resources   []*resource
+	classpath   []string // what the configuration had already
+	wildcard    bool     // the staged libjars are recorded as one entry, libjars/*
+	replication int
+	umask       fs.FileMode
+}
+
+// resource is one file or directory that the nodes will fetch.
+type resource struct {
+	request
+	file file
+	// reinterpreted says that the request's path is not the URI of the file.
+	reinterpreted bool
+
+	wildcard bool   // a directory each of whose files is linked
+	linked   []file // those files
+	contents []file // all that lies below a directory, parents first
+
+	inPlace  bool
+	public   bool
+	target   string // where it is staged, below the job's directory
+	repeated bool   // an earlier resource is the same upload
+
+	warnings []string
+}
+
+func (r *resource) warn(format string, args ...any) {
+	r.warnings = append(r.warnings, fmt.Sprintf("%s: ", r.request)+fmt.Sprintf(format, args...))
+}
+
+// linkName is the resource's name in a task's directory.
+func (r *resource) linkName() string { return cmp.Or(r.Link, r.file.name()) }
+
+func (r *resource) onClasspath() bool { return r.kind == libJar || r.kind == log4jFile }
+
+// files returns the resource itself, or the regular files below it.
+func (r *resource) files() []file {
+	if !r.file.isDir() {
+		return []file{r.file}
+	}
+	return slices.DeleteFunc(slices.Clone(r.contents), file.isDir)
+}
+
+type planner struct {
+	fsys       FileSystem
+	cluster    *clusterStore
+	stagingDir string
+	limits     limits
+	ancestors  ancestors
+	log        *slog.Logger
+}
+
+// Prepare finds the entries of set and those that conf names, and checks their
+// names and the limits. It only reads.
+//
+// From conf come mapreduce.job.cache.files and .archives (or their old names),
+// mapreduce.application.framework.path, mapreduce.job.log4j-properties-file,
+// tmpfiles, tmpjars and tmparchives. The job's jar, mapreduce.job.jar, counts
+// toward the limits.
+func Prepare(ctx context.Context, fsys FileSystem, conf *hadoopconf.Config, set Set, opts Options) (*Plan, error) {
+	p := &planner{fsys: fsys, cluster: &clusterStore{fsys}, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
+	plan := &Plan{cluster: p.cluster, classpath: conf.Strings(keyClasspath), umask: umask(conf)}
+	var err error
+	if p.stagingDir, err = fsys.Qualify(cmp.Or(opts.StagingDir, "/")); err != nil {
+		return nil, err
+	}
+	if plan.replication, err = conf.Int("mapreduce.client.submit.file.replication", 10); err != nil {
+		return nil, err
+	}
+	if p.limits, err = readLimits(conf); err != nil {
+		return nil, err
+	}
+	asked, err := requests(conf, set)
+	if err != nil {
+		return nil, err
+	}
+	if plan.resources, err = p.findAll(ctx, asked); err != nil {
+		return nil, err
+	}
+	if err := checkLinks(plan.resources); err != nil {
+		return nil, err
+	}
+	copyWhatCannotStay(plan.resources)
+	if err := p.inspectAll(ctx, plan.resources); err != nil {
+		return nil, err
+	}
+	if err := p.checkLimits(ctx, plan.resources, conf.Trimmed("mapreduce.job.jar")); err != nil {
+		return nil, err
+	}
+	chooseTargets(plan.resources)
+	plan.wildcard = conf.Bool("mapreduce.client.libjars.wildcard", true) && fitWildcard(plan.resources)
+	for _, r := range plan.resources {
+		for _, warning := range r.warnings {
+			p.log.Warn(warning)
+		}
+	}
+	return plan, nil
+}
+
+// umask reads fs.permissions.umask-mode, but leaves the owner able to read
+// what it stages. A symbolic mask counts as the default: nobody else can enter
+// the job's directory anyway.
+func umask(conf *hadoopconf.Config) fs.FileMode {
+	mask, err := strconv.ParseUint(conf.Trimmed("fs.permissions.umask-mode"), 8, 32)
+	if err != nil {
+		return 0o022
+	}
+	return fs.FileMode(mask) & 0o077
+}
+
+// checkEach runs check for the numbers below n, side by side, and returns the
+// failures in order, so that one run reports every bad entry.
+func checkEach(ctx context.Context, n int, check func(i int) error) error {
+	const maxReported = 10
+	failures := make([]error, n)
+	var group errgroup.Group
+	group.SetLimit(concurrency)
+	for i := range n {
+		group.Go(func() error {
+			failures[i] = check(i)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if more := len(failures) - maxReported; more > 0 {
+		failures = append(failures[:maxReported], fmt.Errorf("and %d more", more))
+	}
+	return errors.Join(failures...)
+}
+
+func (p *planner) findAll(ctx context.Context, asked []request) ([]*resource, error) {
+	found := make([][]*resource, len(asked))
+	err := checkEach(ctx, len(asked), func(i int) (err error) {
+		if found[i], err = p.find(ctx, asked[i]); err != nil {
+			return fmt.Errorf("%s: %w", asked[i], err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	resources := slices.Concat(found...)
+	anyJar := slices.ContainsFunc(resources, func(r *resource) bool { return r.kind == libJar })
+	for i, r := range asked {
+		if len(found[i]) > 0 {
+			continue
+		} else if !anyJar {
+			return nil, fmt.Errorf("%s: the directory holds no .jar file", r)
+		}
+		p.log.Warn(fmt.Sprintf("%s: the directory holds no .jar file", r))
+	}
+	for _, r := range resources {
+		r.inPlace = r.recorded || r.file.onCluster() && p.fsys.SameFileSystem(r.file.path, p.stagingDir)
+	}
+	return resources, nil
+}
+
+func (p *planner) inspectAll(ctx context.Context, resources []*resource) error {
+	return checkEach(ctx, len(resources), func(i int) error {
+		if err := p.inspect(ctx, resources[i]); err != nil {
+			return fmt.Errorf("%s: %w", resources[i].request, err)
+		}
+		return nil
+	})
+}
+
+// Size returns the number of bytes that [Plan.Stage] uploads.
+func (p *Plan) Size() int64 {
+	var size int64
+	for _, r := range p.uploads() {
+		for _, f := range r.files() {
+			size += f.size
+		}
+	}
+	return size
+}
+
+func (p *Plan) uploads() []*resource {
+	return slices.DeleteFunc(slices.Clone(p.resources), func(r *resource) bool { return r.inPlace || r.repeated })
+}
+
+// Paths returns the cluster's paths that are used in place. The job needs
+// tokens for their file systems.
+func (p *Plan) Paths() []string {
+	var paths []string
+	for _, r := range p.resources {
+		if r.inPlace && r.file.onCluster() {
+			paths = append(paths, r.file.path)
+		}
+	}
+	return paths
+}
