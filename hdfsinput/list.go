@@ -1,0 +1,253 @@
+package hdfsinput
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/glob"
+	"github.com/gosubmit/gosubmit/internal/hadooppath"
+)
+
+// defaultConcurrency bounds the NameNode calls in flight. It hides the round
+// trips of a wide tree, and is a small part of a NameNode's handlers.
+const defaultConcurrency = 16
+
+// A lister finds input files. It asks concurrently, and answers in the order
+// that Hadoop's FileInputFormat gives with one thread.
+type lister struct {
+	fsys        FileSystem
+	conf        *hadoopconf.Config
+	concurrency int
+	inFlight    *semaphore.Weighted // shared by the globs of all inputs
+	roots       []string            // of the file systems asked
+}
+
+func newLister(fsys FileSystem, conf *hadoopconf.Config) (*lister, error) {
+	concurrency := defaultConcurrency
+	if conf.IsSet(keyListThreads) {
+		var err error
+		if concurrency, err = conf.Int(keyListThreads, 0); err != nil {
+			return nil, err
+		}
+		if concurrency < 1 {
+			return nil, fmt.Errorf("%s is %d: it must be at least 1", keyListThreads, concurrency)
+		}
+	}
+	return &lister{fsys: fsys, conf: conf, concurrency: concurrency, inFlight: semaphore.NewWeighted(int64(concurrency))}, nil
+}
+
+// list returns the visible files of the inputs, with their blocks. Without
+// recursion, the directories found inside an input directory are among them.
+func (l *lister) list(ctx context.Context, inputs []string) ([]*cluster.FileInfo, error) {
+	if filter := l.conf.Trimmed(keyPathFilter); filter != "" {
+		return nil, fmt.Errorf("%s names %s, and only a JVM can tell which files that class lets through: "+
+			"choose the files with a glob instead, and unset the key", keyPathFilter, filter)
+	}
+	if len(inputs) == 0 {
+		return nil, errors.New("no input paths specified in job")
+	}
+	matches, err := l.matchAll(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := l.readTrees(ctx, matches)
+	if err != nil {
+		return nil, err
+	}
+	return appendTrees(nil, matches, contents), nil
+}
+
+func (l *lister) matchAll(ctx context.Context, inputs []string) ([]*cluster.FileInfo, error) {
+	patterns := make([]hadooppath.Path, len(inputs))
+	for i, input := range inputs {
+		qualified, err := l.fsys.Qualify(input)
+		if err == nil {
+			patterns[i], err = hadooppath.Parse(qualified)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("input: %w", err)
+		}
+		if path := patterns[i].Path; strings.Contains(path, ":") && !glob.HasWildcard(path) {
+			return nil, fmt.Errorf("input %s: HDFS names cannot hold a colon", qualified)
+		}
+		if root := at(patterns[i], "/"); !slices.Contains(l.roots, root) {
+			l.roots = append(l.roots, root)
+		}
+	}
+	matches := make([][]*cluster.FileInfo, len(inputs))
+	missing := make([]error, len(inputs))
+	err := l.each(ctx, len(inputs), func(ctx context.Context, i int) error {
+		all, err := glob.Expand(ctx, patterns[i].Path, l.source(patterns[i]))
+		if err != nil {
+			return fmt.Errorf("input %s: %w", patterns[i], err)
+		}
+		found := len(all)
+		if matches[i] = slices.DeleteFunc(all, hidden); len(matches[i]) == 0 {
+			missing[i] = &missingInput{pattern: patterns[i], hidden: found}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(matches...), errors.Join(missing...)
+}
+
+// source adapts the file system of pattern for globbing. The last level is
+// listed with its blocks, so that a match costs no call of its own.
+func (l *lister) source(pattern hadooppath.Path) glob.Source[*cluster.FileInfo] {
+	type listFunc = func(context.Context, string) iter.Seq2[cluster.FileInfo, error]
+	adapt := func(list listFunc) func(context.Context, string) iter.Seq2[*cluster.FileInfo, error] {
+		return func(ctx context.Context, dir string) iter.Seq2[*cluster.FileInfo, error] {
+			return func(yield func(*cluster.FileInfo, error) bool) {
+				if err := l.inFlight.Acquire(ctx, 1); err != nil {
+					yield(nil, err)
+					return
+				}
+				defer l.inFlight.Release(1)
+				for info, err := range list(ctx, at(pattern, dir)) {
+					if !yield(&info, err) {
+						return
+					}
+				}
+			}
+		}
+	}
+	return glob.Source[*cluster.FileInfo]{
+		Stat: func(ctx context.Context, path string) (*cluster.FileInfo, error) {
+			if err := l.inFlight.Acquire(ctx, 1); err != nil {
+				return nil, err
+			}
+			defer l.inFlight.Release(1)
+			info, err := l.fsys.StatLocated(ctx, at(pattern, path))
+			return &info, err
+		},
+		List:        adapt(l.fsys.ListLocated),
+		ListParents: adapt(l.fsys.List),
+		Name:        baseName,
+		IsDir:       func(info *cluster.FileInfo) bool { return info.IsDir },
+		Concurrency: l.concurrency,
+	}
+}
+
+// directoryContents maps each directory that was read to its visible entries.
+type directoryContents map[*cluster.FileInfo][]*cluster.FileInfo
+
+// readTrees reads the directories among entries, and with recursion those
+// below them, a level at a time.
+func (l *lister) readTrees(ctx context.Context, entries []*cluster.FileInfo) (directoryContents, error) {
+	contents := directoryContents{}
+	for dirs := appendDirs(nil, entries); len(dirs) > 0; {
+		children := make([][]*cluster.FileInfo, len(dirs))
+		err := l.each(ctx, len(dirs), func(ctx context.Context, i int) error {
+			for info, err := range l.fsys.ListLocated(ctx, dirs[i].Path) {
+				if err != nil {
+					return fmt.Errorf("listing the input: %w", err)
+				}
+				if !hidden(&info) {
+					children[i] = append(children[i], &info)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		var deeper []*cluster.FileInfo
+		for i, dir := range dirs {
+			contents[dir] = children[i]
+			deeper = appendDirs(deeper, children[i])
+		}
+		if !l.recursive() {
+			break
+		}
+		dirs = deeper
+	}
+	return contents, nil
+}
+
+func (l *lister) recursive() bool { return l.conf.Bool(keyRecursive, false) }
+
+// each runs work for 0 to n-1, a bounded number at a time, until one fails.
+func (l *lister) each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(l.concurrency)
+	for i := 0; i < n && groupCtx.Err() == nil; i++ {
+		group.Go(func() error { return work(groupCtx, i) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func appendDirs(dirs, entries []*cluster.FileInfo) []*cluster.FileInfo {
+	for _, entry := range entries {
+		if entry.IsDir {
+			dirs = append(dirs, entry)
+		}
+	}
+	return dirs
+}
+
+// appendTrees appends entries depth first, each read directory replaced by its contents.
+func appendTrees(files, entries []*cluster.FileInfo, contents directoryContents) []*cluster.FileInfo {
+	for _, entry := range entries {
+		if children, read := contents[entry]; read {
+			files = appendTrees(files, children, contents)
+		} else {
+			files = append(files, entry)
+		}
+	}
+	return files
+}
+
+// at returns path on the file system of base.
+func at(base hadooppath.Path, path string) string {
+	base.Path = path
+	return base.String()
+}
+
+func baseName(info *cluster.FileInfo) string {
+	return info.Path[strings.LastIndexByte(info.Path, '/')+1:]
+}
+
+func hidden(info *cluster.FileInfo) bool {
+	name := baseName(info)
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+}
+
+// missingInput is an input that gives nothing. Its words are Hadoop's.
+type missingInput struct {
+	pattern hadooppath.Path
+	hidden  int // matches that were passed over
+}
+
+func (e *missingInput) Error() string {
+	message := "input path does not exist: " + e.pattern.String()
+	switch wildcard := glob.HasWildcard(e.pattern.Path); {
+	case wildcard:
+		message = "input pattern " + e.pattern.String() + " matches 0 files"
+	case e.hidden > 0:
+		message = "input path " + e.pattern.String() + " is hidden"
+	}
+	switch {
+	case e.hidden > 0:
+		return message + " (Hadoop skips names that start with _ or a dot, even when asked for them: rename it)"
+	case strings.Contains(e.pattern.Path+"/", " /") || strings.Contains(e.pattern.Path, "/ "):
+		return message + " (a space beside a comma is part of the name)"
+	}
+	return message
+}
+
+func (e *missingInput) Unwrap() error { return fs.ErrNotExist }
