@@ -9,6 +9,7 @@
 package yarnpb
 
 import (
+	rpcpb "github.com/gosubmit/gosubmit/internal/pb/rpcpb"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -947,6 +948,7 @@ type ApplicationReportProto struct {
 	Name                        *string                              `protobuf:"bytes,4,opt,name=name" json:"name,omitempty"`
 	Host                        *string                              `protobuf:"bytes,5,opt,name=host" json:"host,omitempty"`
 	RpcPort                     *int32                               `protobuf:"varint,6,opt,name=rpc_port,json=rpcPort" json:"rpc_port,omitempty"`
+	ClientToAmToken             *rpcpb.TokenProto                    `protobuf:"bytes,7,opt,name=client_to_am_token,json=clientToAmToken" json:"client_to_am_token,omitempty"`
 	YarnApplicationState        *YarnApplicationStateProto           `protobuf:"varint,8,opt,name=yarn_application_state,json=yarnApplicationState,enum=gosubmit.yarn.YarnApplicationStateProto" json:"yarn_application_state,omitempty"`
 	TrackingUrl                 *string                              `protobuf:"bytes,9,opt,name=trackingUrl" json:"trackingUrl,omitempty"`
 	Diagnostics                 *string                              `protobuf:"bytes,10,opt,name=diagnostics,def=N/A" json:"diagnostics,omitempty"`
@@ -1040,6 +1042,13 @@ func (x *ApplicationReportProto) GetRpcPort() int32 {
 		return *x.RpcPort
 	}
 	return 0
+}
+
+func (x *ApplicationReportProto) GetClientToAmToken() *rpcpb.TokenProto {
+	if x != nil {
+		return x.ClientToAmToken
+	}
+	return nil
 }
 
 func (x *ApplicationReportProto) GetYarnApplicationState() YarnApplicationStateProto {
@@ -1457,7 +1466,7 @@ var File_yarnpb_records_proto protoreflect.FileDescriptor
 
 const file_yarnpb_records_proto_rawDesc = "" +
 	"\n" +
-	"\x14yarnpb/records.proto\x12\rgosubmit.yarn\"Q\n" +
+	"\x14yarnpb/records.proto\x12\rgosubmit.yarn\x1a\x14rpcpb/security.proto\"Q\n" +
 	"\x12ApplicationIdProto\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x05R\x02id\x12+\n" +
 	"\x11cluster_timestamp\x18\x02 \x01(\x03R\x10clusterTimestamp\"\x83\x01\n" +
@@ -1487,14 +1496,15 @@ const file_yarnpb_records_proto_rawDesc = "" +
 	"\x17num_reserved_containers\x18\x02 \x01(\x05R\x15numReservedContainers\x12C\n" +
 	"\x0eused_resources\x18\x03 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\rusedResources\x12K\n" +
 	"\x12reserved_resources\x18\x04 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x11reservedResources\x12G\n" +
-	"\x10needed_resources\x18\x05 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x0fneededResources\"\x93\b\n" +
+	"\x10needed_resources\x18\x05 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x0fneededResources\"\xda\b\n" +
 	"\x16ApplicationReportProto\x12G\n" +
 	"\rapplicationId\x18\x01 \x01(\v2!.gosubmit.yarn.ApplicationIdProtoR\rapplicationId\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x14\n" +
 	"\x05queue\x18\x03 \x01(\tR\x05queue\x12\x12\n" +
 	"\x04name\x18\x04 \x01(\tR\x04name\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\tR\x04host\x12\x19\n" +
-	"\brpc_port\x18\x06 \x01(\x05R\arpcPort\x12^\n" +
+	"\brpc_port\x18\x06 \x01(\x05R\arpcPort\x12E\n" +
+	"\x12client_to_am_token\x18\a \x01(\v2\x18.gosubmit.rpc.TokenProtoR\x0fclientToAmToken\x12^\n" +
 	"\x16yarn_application_state\x18\b \x01(\x0e2(.gosubmit.yarn.YarnApplicationStateProtoR\x14yarnApplicationState\x12 \n" +
 	"\vtrackingUrl\x18\t \x01(\tR\vtrackingUrl\x12%\n" +
 	"\vdiagnostics\x18\n" +
@@ -1625,6 +1635,7 @@ var file_yarnpb_records_proto_goTypes = []any{
 	(*NodeReportProto)(nil),                     // 18: gosubmit.yarn.NodeReportProto
 	(*QueueInfoProto)(nil),                      // 19: gosubmit.yarn.QueueInfoProto
 	(*QueueUserACLInfoProto)(nil),               // 20: gosubmit.yarn.QueueUserACLInfoProto
+	(*rpcpb.TokenProto)(nil),                    // 21: gosubmit.rpc.TokenProto
 }
 var file_yarnpb_records_proto_depIdxs = []int32{
 	7,  // 0: gosubmit.yarn.ApplicationAttemptIdProto.application_id:type_name -> gosubmit.yarn.ApplicationIdProto
@@ -1636,25 +1647,26 @@ var file_yarnpb_records_proto_depIdxs = []int32{
 	13, // 6: gosubmit.yarn.ApplicationResourceUsageReportProto.reserved_resources:type_name -> gosubmit.yarn.ResourceProto
 	13, // 7: gosubmit.yarn.ApplicationResourceUsageReportProto.needed_resources:type_name -> gosubmit.yarn.ResourceProto
 	7,  // 8: gosubmit.yarn.ApplicationReportProto.applicationId:type_name -> gosubmit.yarn.ApplicationIdProto
-	1,  // 9: gosubmit.yarn.ApplicationReportProto.yarn_application_state:type_name -> gosubmit.yarn.YarnApplicationStateProto
-	2,  // 10: gosubmit.yarn.ApplicationReportProto.final_application_status:type_name -> gosubmit.yarn.FinalApplicationStatusProto
-	14, // 11: gosubmit.yarn.ApplicationReportProto.app_resource_Usage:type_name -> gosubmit.yarn.ApplicationResourceUsageReportProto
-	8,  // 12: gosubmit.yarn.ApplicationReportProto.currentApplicationAttemptId:type_name -> gosubmit.yarn.ApplicationAttemptIdProto
-	3,  // 13: gosubmit.yarn.ApplicationReportProto.log_aggregation_status:type_name -> gosubmit.yarn.LogAggregationStatusProto
-	10, // 14: gosubmit.yarn.ApplicationReportProto.priority:type_name -> gosubmit.yarn.PriorityProto
-	8,  // 15: gosubmit.yarn.ApplicationAttemptReportProto.application_attempt_id:type_name -> gosubmit.yarn.ApplicationAttemptIdProto
-	9,  // 16: gosubmit.yarn.ApplicationAttemptReportProto.am_container_id:type_name -> gosubmit.yarn.ContainerIdProto
-	17, // 17: gosubmit.yarn.NodeReportProto.nodeId:type_name -> gosubmit.yarn.NodeIdProto
-	13, // 18: gosubmit.yarn.NodeReportProto.capability:type_name -> gosubmit.yarn.ResourceProto
-	4,  // 19: gosubmit.yarn.NodeReportProto.node_state:type_name -> gosubmit.yarn.NodeStateProto
-	5,  // 20: gosubmit.yarn.QueueInfoProto.state:type_name -> gosubmit.yarn.QueueStateProto
-	19, // 21: gosubmit.yarn.QueueInfoProto.childQueues:type_name -> gosubmit.yarn.QueueInfoProto
-	6,  // 22: gosubmit.yarn.QueueUserACLInfoProto.userAcls:type_name -> gosubmit.yarn.QueueACLProto
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	21, // 9: gosubmit.yarn.ApplicationReportProto.client_to_am_token:type_name -> gosubmit.rpc.TokenProto
+	1,  // 10: gosubmit.yarn.ApplicationReportProto.yarn_application_state:type_name -> gosubmit.yarn.YarnApplicationStateProto
+	2,  // 11: gosubmit.yarn.ApplicationReportProto.final_application_status:type_name -> gosubmit.yarn.FinalApplicationStatusProto
+	14, // 12: gosubmit.yarn.ApplicationReportProto.app_resource_Usage:type_name -> gosubmit.yarn.ApplicationResourceUsageReportProto
+	8,  // 13: gosubmit.yarn.ApplicationReportProto.currentApplicationAttemptId:type_name -> gosubmit.yarn.ApplicationAttemptIdProto
+	3,  // 14: gosubmit.yarn.ApplicationReportProto.log_aggregation_status:type_name -> gosubmit.yarn.LogAggregationStatusProto
+	10, // 15: gosubmit.yarn.ApplicationReportProto.priority:type_name -> gosubmit.yarn.PriorityProto
+	8,  // 16: gosubmit.yarn.ApplicationAttemptReportProto.application_attempt_id:type_name -> gosubmit.yarn.ApplicationAttemptIdProto
+	9,  // 17: gosubmit.yarn.ApplicationAttemptReportProto.am_container_id:type_name -> gosubmit.yarn.ContainerIdProto
+	17, // 18: gosubmit.yarn.NodeReportProto.nodeId:type_name -> gosubmit.yarn.NodeIdProto
+	13, // 19: gosubmit.yarn.NodeReportProto.capability:type_name -> gosubmit.yarn.ResourceProto
+	4,  // 20: gosubmit.yarn.NodeReportProto.node_state:type_name -> gosubmit.yarn.NodeStateProto
+	5,  // 21: gosubmit.yarn.QueueInfoProto.state:type_name -> gosubmit.yarn.QueueStateProto
+	19, // 22: gosubmit.yarn.QueueInfoProto.childQueues:type_name -> gosubmit.yarn.QueueInfoProto
+	6,  // 23: gosubmit.yarn.QueueUserACLInfoProto.userAcls:type_name -> gosubmit.yarn.QueueACLProto
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_yarnpb_records_proto_init() }

@@ -1,0 +1,89 @@
+package display
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// Safe spells out whatever in text could steer a terminal: control characters,
+// the marks that reverse the direction of text, and bytes that are not UTF-8.
+// It leaves newlines and tabs.
+func Safe(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&b, `\x%02x`, text[0])
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\n' || r == '\t' || !unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			b.WriteRune(r)
+		case r < utf8.RuneSelf:
+			fmt.Fprintf(&b, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// SafeLine is [Safe] for a name or a cell: it spells out newlines and tabs too.
+func SafeLine(text string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(Safe(text))
+}
+
+func runeColumns(r rune) int {
+	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
+		return 0
+	}
+	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
+
+// columns is how wide a terminal draws a line of safe text.
+func columns(line string) int {
+	n := 0
+	for _, r := range line {
+		n += runeColumns(r)
+	}
+	return n
+}
+
+// fit cuts a line of safe text to at most limit columns.
+func fit(line string, limit int) string {
+	if columns(line) <= limit {
+		return line
+	}
+	used := 1 // by the ellipsis
+	for i, r := range line {
+		if used += runeColumns(r); used > limit {
+			line = line[:i]
+			break
+		}
+	}
+	if limit < 1 {
+		return ""
+	}
+	return line + "…"
+}
+
+// wrap breaks prose into lines of at most limit columns, as far as spaces allow.
+func wrap(text string, limit int) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && columns(lines[last])+1+columns(word) <= limit {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,146 @@
+package joblog
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/zlib"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+func (s *Store) eachAggregated(ctx context.Context, c Container, visit func(File) error) error {
+	dirs := s.directories(c)
+	var problem error
+	for _, dir := range dirs {
+		entries, err := s.FS.List(ctx, dir)
+		if !errors.Is(err, fs.ErrNotExist) {
+			problem = cmp.Or(problem, err)
+		}
+		found := false
+		for _, entry := range entries {
+			if !isFileOf(path.Base(entry.Path), c.Node) {
+				continue
+			}
+			file := nodeFile{Entry: entry, fs: s.FS}
+			err := file.each(ctx, c.ID, func(f File) error {
+				found = true
+				f.Node, f.Aggregated = path.Base(entry.Path), true
+				return visit(f)
+			})
+			if err != nil && found {
+				return err
+			}
+			if err != nil {
+				problem = cmp.Or(problem, fmt.Errorf("%s: %w", entry.Path, err))
+			}
+		}
+		if found {
+			return nil
+		}
+	}
+	if problem != nil {
+		return fmt.Errorf("aggregated logs: %w", problem)
+	}
+	if !s.Config.Bool("yarn.log-aggregation-enable", false) {
+		return errors.New("no aggregated logs: yarn.log-aggregation-enable is not set")
+	}
+	return fmt.Errorf("aggregated logs in %s: %w", dirs[0], errAbsent)
+}
+
+// directories lists where an application's logs may be, likeliest first. Both
+// stock formats are tried, as a client's settings often lack the nodes' choice.
+func (s *Store) directories(c Container) []string {
+	const prefix = "yarn.log-aggregation."
+	root := s.Config.Trimmed("yarn.nodemanager.remote-app-log-dir")
+	suffix := s.Config.Trimmed("yarn.nodemanager.remote-app-log-dir-suffix")
+	var dirs []string
+	add := func(root string, middle ...string) {
+		dir := strings.TrimSuffix(root, "/") + "/" + path.Join(c.Owner, path.Join(middle...), c.Application)
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, format := range append(s.Config.Strings(prefix+"file-formats"), "TFile", "IFile") {
+		root := cmp.Or(s.Config.Trimmed(prefix+format+".remote-app-log-dir"), root)
+		suffix := cmp.Or(s.Config.Trimmed(prefix+format+".remote-app-log-dir-suffix"), suffix+"-"+strings.ToLower(format))
+		add(root, "bucket-"+suffix, fmt.Sprintf("%04d", c.Sequence%10000))
+		add(root, suffix) // before Hadoop 3.3
+	}
+	add(root, suffix)
+	return dirs
+}
+
+// isFileOf recognises host_port, and the host_port_time of rolling aggregation,
+// but not host_port.tmp, which is still being written.
+func isFileOf(name, node string) bool {
+	if strings.HasSuffix(name, ".tmp") || strings.HasSuffix(name, "-checksum") {
+		return false
+	}
+	node = strings.ReplaceAll(node, ":", "_")
+	return node == "" || name == node || strings.HasPrefix(name, node+"_")
+}
+
+// A nodeFile holds the logs of one application's containers on one node.
+type nodeFile struct {
+	Entry
+	fs FileSystem
+}
+
+// A region is a run of bytes in a node's file.
+type region struct {
+	offset, size int64
+	compression  string
+}
+
+var errDamaged = errors.New("not a whole file of aggregated logs")
+
+// trailerSize covers the fixed part at the end of either format.
+const trailerSize = 36
+
+func (f nodeFile) each(ctx context.Context, container string, visit func(File) error) error {
+	trailer := make([]byte, trailerSize)
+	err := f.read(ctx, region{offset: f.Size - trailerSize, size: trailerSize}, func(r *bufio.Reader) error {
+		_, err := io.ReadFull(r, trailer)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if bytes.HasSuffix(trailer, []byte(tfileMagic)) {
+		return f.eachInTFile(ctx, trailer, container, visit)
+	}
+	return f.eachInIFile(ctx, trailer, container, visit)
+}
+
+// read hands the uncompressed content of a region to use.
+func (f nodeFile) read(ctx context.Context, at region, use func(*bufio.Reader) error) error {
+	if at.offset < 0 || at.size < 0 || at.size > f.Size-at.offset {
+		return errDamaged
+	}
+	if at.size == 0 {
+		return use(bufio.NewReader(strings.NewReader("")))
+	}
+	file, err := f.fs.OpenAt(ctx, f.Path, at.offset)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content := exactly(file, at.size)
+	switch at.compression {
+	case "", "none":
+	case "gz": // Hadoop's DefaultCodec, which is zlib
+		if content, err = zlib.NewReader(content); err != nil {
+			return err
+		}
+	default:
+		return fmt.Errorf("logs compressed with %q cannot be read, only with gz or none", at.compression)
+	}
+	return use(bufio.NewReaderSize(content, 64<<10))
+}

@@ -1,0 +1,123 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/pb/mrpb"
+)
+
+// killLimit is how long the ResourceManager may take over a kill that it has accepted.
+const killLimit = 2 * time.Minute
+
+// Kill ends the job and returns when it has ended; that it already had is no
+// error. The master is asked first, so that it can clean up the output and leave
+// a history. After yarn.app.mapreduce.am.hard-kill-timeout-ms, or if it cannot
+// be asked, the ResourceManager ends the job by force.
+func (r *Running) Kill(ctx context.Context) error {
+	grace, err := r.conf.Duration("yarn.app.mapreduce.am.hard-kill-timeout-ms", 10*time.Second, time.Millisecond)
+	if err != nil {
+		return err
+	}
+	w, err := r.watch()
+	if err != nil {
+		return err
+	}
+	defer w.finder.Close()
+	w.interval = quickestPoll / 2
+
+	s, view, err := w.next(ctx)
+	if err != nil || s.State.Ended() {
+		return err
+	}
+	forceAt := time.Now()
+	if s.State == Active && view.Source != nil && view.Source.KillJob(ctx) == nil {
+		forceAt = forceAt.Add(grace)
+	}
+	for {
+		if !time.Now().Before(forceAt) {
+			if err := r.killByForce(ctx); err != nil {
+				return fmt.Errorf("killing %s: %w", r.id, err)
+			}
+			w.finder.Close() // A master that is cut off would say RUNNING for ever.
+		}
+		if s, _, err = w.next(ctx); err != nil || s.State.Ended() {
+			return err
+		}
+		if time.Since(forceAt) > killLimit {
+			return fmt.Errorf("%s: %w: it has not ended %v after the ResourceManager agreed to kill it", r.id, ErrFateUnknown, killLimit)
+		}
+	}
+}
+
+func (r *Running) killByForce(ctx context.Context) error {
+	rm, err := r.servers.ResourceManager()
+	if err != nil {
+		return err
+	}
+	return rm.Kill(ctx, r.id.appProto())
+}
+
+// SetPriority changes the job's priority in its queue. It
+// returns the priority now in force, which the cluster caps at
+// yarn.cluster.max-application-priority and does not change for an ended job.
+func (r *Running) SetPriority(ctx context.Context, priority Priority) (Priority, error) {
+	rm, err := r.servers.ResourceManager()
+	if err != nil {
+		return 0, err
+	}
+	granted, err := rm.SetPriority(ctx, r.id.appProto(), int32(priority))
+	return Priority(granted), err
+}
+
+// KillAttempt ends a task attempt. The task is tried again, and the attempt
+// does not count against it.
+func (r *Running) KillAttempt(ctx context.Context, id AttemptID) error {
+	return r.endAttempt(ctx, id, (*mrclient.Client).KillAttempt)
+}
+
+// FailAttempt ends a task attempt as one of the failures that its task is allowed.
+func (r *Running) FailAttempt(ctx context.Context, id AttemptID) error {
+	return r.endAttempt(ctx, id, (*mrclient.Client).FailAttempt)
+}
+
+func (r *Running) endAttempt(ctx context.Context, id AttemptID, end func(*mrclient.Client, context.Context, *mrpb.TaskAttemptIdProto) error) error {
+	finder := r.finder()
+	defer finder.Close()
+	s, view, err := r.look(ctx, finder)
+	switch {
+	case err != nil:
+		return err
+	case s.State != Active:
+		return fmt.Errorf("%s has no running attempts: its state is %s", r.id, s.State)
+	case view.Source == nil:
+		return errors.Join(fmt.Errorf("%s has no master to ask", r.id), view.Gap)
+	}
+	return end(view.Source, ctx, id.proto())
+}
+
+// WriteConfig writes the job's job.xml to w. Only the job's owner can read it,
+// and it is gone if the job ended without a master to hand it to the history server.
+func (r *Running) WriteConfig(ctx context.Context, w io.Writer) error {
+	s, err := r.ask(ctx, func(*mrclient.Client) error { return nil })
+	if err != nil {
+		return err
+	}
+	file, err := r.client.fs.Open(ctx, s.JobFile)
+	if err != nil {
+		// The history server moves the file soon after it first hears of the job.
+		if s, again := r.ask(ctx, func(*mrclient.Client) error { return nil }); again == nil {
+			file, err = r.client.fs.Open(ctx, s.JobFile)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the configuration of %s: %w", r.id, err)
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}

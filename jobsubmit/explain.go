@@ -1,0 +1,197 @@
+package jobsubmit
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gosubmit/gosubmit/internal/joblog"
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/pb/mrpb"
+)
+
+// A Cause is one way in which a job went wrong, shown by the example of one
+// attempt. Its texts come from the job: make them safe before printing them.
+type Cause struct {
+	// Attempt is the zero value when no task is to blame.
+	Attempt AttemptID `json:"attempt_id,omitzero"`
+	Host    string    `json:"host,omitempty"`
+	// Input is the split that a map was reading, as the split describes itself.
+	// A file's is path:offset+length.
+	Input string `json:"input,omitempty"`
+	// Attempts and Tasks count those that were seen to fail in this way.
+	Attempts int `json:"attempts"`
+	Tasks    int `json:"tasks"`
+
+	// Error is the gist of Hadoop's diagnostics, in one line.
+	Error string `json:"error"`
+	// Trace is the Java exception at the root of the failure, unless Error says it all.
+	Trace string `json:"trace,omitempty"`
+	// Stderr is the end of what the program or the master wrote there.
+	Stderr string `json:"stderr,omitempty"`
+	// Hint says what to do, if the cause is a well-known one.
+	Hint string `json:"hint,omitempty"`
+	// NoLogs says why the logs could not be read.
+	NoLogs string `json:"no_logs,omitempty"`
+}
+
+const (
+	// examinedAttempts bounds the work on a job in which thousands failed.
+	examinedAttempts = 24
+	explainLimit     = time.Minute
+)
+
+// Explain returns the job's status with the causes of its failures, the fatal
+// one first. It also explains the failed attempts of a job that is still running
+// or succeeded in spite of them. Logs that cannot be read make a cause poorer,
+// and are no error.
+func (r *Running) Explain(ctx context.Context) (*Status, error) {
+	finder := r.finder()
+	defer finder.Close()
+	finder.Resume(r.lastMaster.Load())
+	s, view, err := r.look(ctx, finder)
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, explainLimit)
+	defer cancel()
+
+	failures, err := failedAttempts(limited, s, view.Source)
+	if err != nil { // The master may just have left.
+		if s, view, err = r.look(ctx, finder); err != nil {
+			return nil, err
+		}
+		failures, err = failedAttempts(limited, s, view.Source)
+		s.Partial = cmp.Or(s.Partial, err)
+	}
+
+	causes := make([]Cause, len(failures))
+	store := r.logStore(s)
+	var readers errgroup.Group
+	readers.SetLimit(8)
+	for i, failure := range failures {
+		readers.Go(func() error {
+			causes[i] = attemptCause(limited, store, s, failure)
+			return nil
+		})
+	}
+	_ = readers.Wait()
+	s.Causes = distinctCauses(causes)
+	if s.State == Failed && (len(causes) == 0 || !strings.Contains(s.Diagnostics, tasksFailed)) {
+		s.Causes = slices.Insert(s.Causes, 0, r.jobCause(limited, store, s, view))
+	}
+	return s, context.Cause(ctx)
+}
+
+// tasksFailed is in a job's diagnostics when its tasks are to blame.
+const tasksFailed = "Job failed as tasks failed"
+
+// failedAttempts returns the reports of the most telling failed attempts, and
+// counts the rest in s. It is quick, because the master is about to exit.
+func failedAttempts(ctx context.Context, s *Status, source *mrclient.Client) ([]*mrpb.TaskAttemptReportProto, error) {
+	if source == nil {
+		return nil, nil
+	}
+	var failed []AttemptID
+	for attempt, err := range attemptsFrom(ctx, source, 0) {
+		if err != nil {
+			return nil, err
+		}
+		if attempt.Outcome.Failed() {
+			failed = append(failed, attempt.ID)
+		}
+	}
+	chosen := mostTelling(failed, s.Diagnostics)
+	reports := make([]*mrpb.TaskAttemptReportProto, len(chosen))
+	for i, id := range chosen {
+		var err error
+		if reports[i], err = source.Attempt(ctx, id.proto()); err != nil {
+			return nil, err
+		}
+	}
+	s.OtherFailures = len(failed) - len(chosen)
+	return reports, nil
+}
+
+// mostTelling puts first the attempts of the task that sank the job, and then
+// every task's last attempt before any task's earlier ones.
+func mostTelling(failed []AttemptID, diagnostics string) []AttemptID {
+	fatal := ""
+	if names := failedTaskPattern.FindAllStringSubmatch(diagnostics, -1); names != nil {
+		fatal = names[len(names)-1][1]
+	}
+	rank := make(map[AttemptID]int, len(failed))
+	later := map[string]int{}
+	for _, id := range slices.Backward(failed) {
+		task := id.taskNumbers()
+		if rank[id] = later[task]; task == fatal {
+			rank[id] -= len(failed)
+		}
+		later[task]++
+	}
+	slices.SortStableFunc(failed, func(a, b AttemptID) int { return rank[a] - rank[b] })
+	return failed[:min(len(failed), examinedAttempts)]
+}
+
+func attemptCause(ctx context.Context, store *joblog.Store, s *Status, report *mrpb.TaskAttemptReportProto) Cause {
+	cause := Cause{Attempt: attemptIDOf(report.GetTaskAttemptId()), Host: report.GetNodeManagerHost()}
+	diagnostics := report.GetDiagnosticInfo()
+	var logs map[string]string
+	if report.GetContainerId() != nil && !neverLaunched(diagnostics) {
+		var err error
+		sizes := map[string]int64{"stderr": -logTailBytes, "stdout": -logTailBytes, "syslog": syslogHeadBytes}
+		if logs, err = store.Excerpts(ctx, containerAt(s, report), sizes); err != nil {
+			cause.NoLogs = err.Error()
+		}
+	}
+	cause.Input = inputOf(logs["syslog"], report.GetStateString())
+	cause.describe(diagnostics, logs)
+	return cause
+}
+
+// jobCause explains a failure that is the master's own, or whose tasks are out of reach.
+func (r *Running) jobCause(ctx context.Context, store *joblog.Store, s *Status, view mrclient.View) Cause {
+	var cause Cause
+	var logs map[string]string
+	switch {
+	case strings.Contains(s.Diagnostics, tasksFailed) && s.Partial != nil:
+		cause.NoLogs = s.Partial.Error()
+	case endedByYARN(view) && strings.Contains(s.Diagnostics, "AM Container") && !neverLaunched(s.Diagnostics):
+		container, err := r.masterContainer(ctx, s, view)
+		if err == nil {
+			cause.Host, _, _ = net.SplitHostPort(container.Node)
+			logs, err = store.Excerpts(ctx, container, map[string]int64{"stderr": -logTailBytes, "stdout": -logTailBytes, "syslog": -logTailBytes})
+		}
+		if err != nil {
+			cause.NoLogs = err.Error()
+		}
+	}
+	cause.describe(s.Diagnostics+masterCrash(logs["syslog"]), logs)
+	return cause
+}
+
+// distinctCauses keeps the first of each kind, and counts the others in it.
+func distinctCauses(all []Cause) []Cause {
+	var distinct []Cause
+	index := map[string]int{}
+	counted := map[[2]string]bool{}
+	for _, cause := range all {
+		kind := cause.kind()
+		if _, known := index[kind]; !known {
+			index[kind] = len(distinct)
+			distinct = append(distinct, cause)
+		}
+		first := &distinct[index[kind]]
+		first.Attempts++
+		if task := [2]string{kind, cause.Attempt.taskNumbers()}; !counted[task] {
+			counted[task] = true
+			first.Tasks++
+		}
+	}
+	return distinct
+}

@@ -1,0 +1,165 @@
+package jobsubmit
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file boils Hadoop's diagnostics and a container's logs down to a Cause.
+
+const (
+	logTailBytes    = 16 << 10
+	syslogHeadBytes = 256 << 10 // a task names its split as it starts
+	stderrLines     = 20
+	traceFrames     = 6
+	longestLine     = 1000
+)
+
+var (
+	failedTaskPattern = regexp.MustCompile(`Task failed task_(\w+)`)
+	splitPattern      = regexp.MustCompile(`MapTask: Processing split: (.+)`)
+	fileSplitPattern  = regexp.MustCompile(`^\w+:/.*:\d+\+\d+`)
+	stampPattern      = regexp.MustCompile(`\[\d{4}-\d\d-\d\d [\d:.]+\] ?`)
+	framePattern      = regexp.MustCompile(`^\s+(at |\.\.\. \d+ more)`)
+	// foreignFramePattern is a frame of Hadoop or the JDK.
+	foreignFramePattern = regexp.MustCompile(`^\s+at (org\.apache\.hadoop\.(mapred|mapreduce|streaming|conf|util|security|io|fs|hdfs|ipc|yarn|service)\.|javax?\.|jdk\.|sun\.)`)
+	// jvmNoisePattern is what a healthy task's JVM writes to stderr.
+	jvmNoisePattern = regexp.MustCompile(`^(log4j:WARN|SLF4J|Picked up \w*JAVA_\w+|OpenJDK .* warning:|NOTE: Picked up|WARNING: (An illegal reflective|Illegal reflective|Please consider reporting|Use --illegal-access|All illegal access)|\w{3} \d\d, \d{4} .* (com\.sun|org\.glassfish)\.jersey|INFO: (Registering|Initiating Jersey|Binding) )`)
+	// yarnTailPattern is the end of a container's stderr, as YARN quotes it.
+	yarnTailPattern = regexp.MustCompile(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output|$)`)
+	particulars     = regexp.MustCompile(`'[^']*'|"[^"]*"|\S*\d\S*`)
+	exitCodePattern = regexp.MustCompile(`(?i)code:? +-?\d+`)
+)
+
+// gists reword the diagnostics whose first line would mislead. The first match counts.
+var gists = []struct {
+	pattern *regexp.Regexp
+	says    string
+}{
+	{regexp.MustCompile(`(?s)beyond (?:the '\w+'|\w+) memory limit.*?Current usage: ([^;]*); ([^\n]*? used)`), "the container was killed for its size: $1; $2"},
+	{regexp.MustCompile(`Timed out after (\d+) secs`), "the task timed out after $1 s"},
+	{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
+	{regexp.MustCompile(`Cannot run program "(?:[^"]*/container_\w+/(?:\./)*)?([^"]*)".*?: (?:Exec failed, )?error(?:=|: )\d+,? (.*)`), "$1 could not be started: $2"},
+	{regexp.MustCompile(`Task failed (task_\w+)\s+` + tasksFailed), "$1 failed"},
+}
+
+// describe fills in the cause's texts. logs may lack any of stderr and stdout.
+func (c *Cause) describe(diagnostics string, logs map[string]string) {
+	diagnostics = stampPattern.ReplaceAllString(diagnostics, "")
+	stderr := logs["stderr"]
+	if quoted := yarnTailPattern.FindStringSubmatch(diagnostics); stderr == "" && quoted != nil {
+		stderr = quoted[1]
+	}
+	// A JVM that cannot start says why on stdout.
+	if c.Stderr = lastLines(stderr); c.Stderr == "" && strings.Contains(logs["stdout"], "initialization of VM") {
+		c.Stderr = lastLines(logs["stdout"])
+	}
+	c.Hint = hintFor(diagnostics, c.Stderr)
+	for _, gist := range gists {
+		if at := gist.pattern.FindStringSubmatchIndex(diagnostics); at != nil {
+			c.Error = string(gist.pattern.ExpandString(nil, gist.says, diagnostics, at))
+			return
+		}
+	}
+	c.Error, c.Trace = rootException(yarnTailPattern.ReplaceAllString(diagnostics, ""))
+	c.Error = clip(cmp.Or(c.Error, "Hadoop gives no reason"))
+}
+
+// rootException returns the innermost cause of the Java exception in text, and
+// its telling frames: the first few, and the first of the job's own code. Without
+// an exception it returns text's first line, and the next few.
+func rootException(text string) (message, trace string) {
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 0 {
+		return "", ""
+	}
+	head := max(0, slices.IndexFunc(lines, framePattern.MatchString)-1)
+	if !slices.ContainsFunc(lines, framePattern.MatchString) {
+		rest := slices.DeleteFunc(lines[1:], isYARNBoilerplate)
+		return strings.TrimSpace(strings.TrimPrefix(lines[0], "Error: ")), strings.Join(rest[:min(len(rest), traceFrames)], "\n")
+	}
+	// An exception's message may run over several lines.
+	for i := head; i >= 0; i-- {
+		if exceptionPattern.MatchString(lines[i]) {
+			head = i
+			break
+		}
+	}
+	for i, line := range lines {
+		if strings.HasPrefix(line, "Caused by: ") {
+			head = i
+		}
+	}
+	var kept []string
+	ownSeen, inFrames := false, false
+	for _, line := range lines[head+1:] {
+		isFrame := framePattern.MatchString(line)
+		if inFrames && !isFrame {
+			break
+		}
+		inFrames = isFrame
+		own := isFrame && !foreignFramePattern.MatchString(line) && !strings.Contains(line, "... ")
+		if len(kept) < traceFrames || own && !ownSeen {
+			kept = append(kept, clip(strings.TrimSpace(line)))
+		}
+		ownSeen = ownSeen || own
+	}
+	message = strings.TrimPrefix(strings.TrimPrefix(lines[head], "Caused by: "), "Error: ")
+	return strings.TrimSpace(message), strings.Join(kept, "\n")
+}
+
+var (
+	exceptionPattern   = regexp.MustCompile(`\w\.\w+(Exception|Error)\b`)
+	boilerplatePattern = regexp.MustCompile(`^(Container id:|Exit code:|Container exited with|Last \d+ bytes of|For more detailed output|Failing this attempt\.Diagnostics: Exception from container-launch|\. Failing the application|Container killed)`)
+)
+
+func isYARNBoilerplate(line string) bool { return boilerplatePattern.MatchString(line) }
+
+// lastLines returns the end of a log, without what the JVM adds to every one.
+func lastLines(log string) string {
+	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern.MatchString)
+	lines = lines[max(0, len(lines)-stderrLines):]
+	for i, line := range lines {
+		lines[i] = clip(line)
+	}
+	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}
+
+func clip(line string) string {
+	if len(line) <= longestLine {
+		return line
+	}
+	return strings.ToValidUTF8(line[:longestLine], "") + "..."
+}
+
+// inputOf finds a map's split in its syslog, or else in the status that most
+// record readers set. The log of an uber job has every map's split, and so none.
+func inputOf(syslog, status string) string {
+	if splits := splitPattern.FindAllStringSubmatch(syslog, 2); len(splits) == 1 {
+		return clip(strings.TrimSpace(splits[0][1]))
+	}
+	return clip(fileSplitPattern.FindString(status))
+}
+
+// masterCrash returns the exception with which a master's syslog ends, if any.
+func masterCrash(syslog string) string {
+	_, crash, _ := strings.Cut(syslog, "Error starting MRAppMaster")
+	return crash
+}
+
+// neverLaunched recognises a container that has no logs to wait for, because
+// its files could not be fetched.
+func neverLaunched(diagnostics string) bool {
+	return strings.Contains(diagnostics, "exitCode: -1000") || strings.Contains(diagnostics, "FSDownload")
+}
+
+// kind is the same for failures that differ only in particulars, such as the
+// record that a program choked on.
+func (c Cause) kind() string {
+	stderr := strings.Split(c.Stderr, "\n")
+	where, _, _ := strings.Cut(c.Trace, "\n")
+	ending := c.Error + "\n" + strings.Join(stderr[max(0, len(stderr)-2):], "\n")
+	return c.Hint + exitCodePattern.FindString(c.Error) + where + particulars.ReplaceAllString(ending, "")
+}

@@ -1,0 +1,174 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"path"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/joblog"
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/pb/rpcpb"
+	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
+	"github.com/gosubmit/gosubmit/internal/yarn"
+)
+
+var (
+	// ErrFateUnknown means that the cluster could not tell whether a job runs
+	// or how it ended. The job may well be running: do not submit it again.
+	ErrFateUnknown = errors.New("the job's fate is unknown")
+
+	// ErrUnknownJob means that the ResourceManager and the history server both
+	// answered, and neither knows the job. Such an error also matches
+	// [ErrFateUnknown], because they forget old jobs.
+	ErrUnknownJob = errors.New("neither the ResourceManager nor the history server knows it")
+)
+
+// Running is a job that the cluster has, whether or not it has ended. It is
+// safe for concurrent use, and holds no connection between calls.
+type Running struct {
+	client  *Client
+	id      ID
+	conf    *hadoopconf.Config
+	log     *slog.Logger
+	servers mrclient.Servers
+	logs    joblog.Store
+
+	// totals are known to a submitter, and costly to ask a master for.
+	totals *taskTotals
+	// neverRan is called when the job has ended without its master cleaning up.
+	neverRan func(ctx context.Context)
+	// ended is called with the first verdict seen.
+	ended func(ctx context.Context, s *Status)
+	// remembered is the verdict to give once the cluster has forgotten the job.
+	remembered *Status
+
+	concluded  sync.Once
+	lastMaster atomic.Pointer[yarnpb.ApplicationReportProto]
+}
+
+type taskTotals struct{ maps, reduces int }
+
+// Attach returns a handle on any job, whoever submitted it. It makes no call.
+func (c *Client) Attach(id ID) *Running {
+	r := &Running{client: c, id: id, conf: c.session.Config(), log: c.log}
+	r.logs = joblog.Store{Config: r.conf, FS: logFileSystem{c.fs}, HTTP: func() (*http.Client, error) { return http.DefaultClient, nil }}
+	r.servers = mrclient.Servers{
+		ResourceManager: c.resourceManager,
+		History:         func() (yarn.Caller, error) { return c.session.History() },
+		Master:          func(addr string, token *rpcpb.TokenProto) mrclient.Conn { return c.session.Master(addr, token) },
+	}
+	return r
+}
+
+// ID returns the job's id.
+func (r *Running) ID() ID { return r.id }
+
+// Status asks how the job stands, counters included.
+func (r *Running) Status(ctx context.Context) (*Status, error) {
+	finder := r.finder()
+	defer finder.Close()
+	s, view, err := r.look(ctx, finder)
+	if err != nil {
+		return nil, err
+	}
+	return r.withCounters(ctx, finder, s, view)
+}
+
+func (r *Running) finder() *mrclient.Finder {
+	servers := r.servers
+	if r.conf.Bool("mapreduce.job.am-access-disabled", false) {
+		servers.Master = nil
+	}
+	return mrclient.NewFinder(servers, r.id.jobProto())
+}
+
+// look is the one place where a job's state is learnt. Its error is the
+// context's, or else matches ErrFateUnknown.
+func (r *Running) look(ctx context.Context, finder *mrclient.Finder) (*Status, mrclient.View, error) {
+	view, err := finder.Look(ctx)
+	forgotten := errors.Is(err, yarn.ErrUnknownApplication)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, view, context.Cause(ctx)
+	case forgotten && r.remembered != nil:
+		return new(*r.remembered), mrclient.View{Gap: err}, nil
+	case forgotten && errors.Is(err, mrclient.ErrNotInHistory):
+		return nil, view, fmt.Errorf("%s: %w: %w", r.id, ErrFateUnknown, ErrUnknownJob)
+	case err != nil:
+		return nil, view, fmt.Errorf("%s: %w: %w", r.id, ErrFateUnknown, err)
+	case lacksVerdict(view):
+		return nil, view, fmt.Errorf("%s: %w: its master signed off without a verdict", r.id, ErrFateUnknown)
+	}
+	s := statusOf(r.id, view)
+	if s.JobFile == "" {
+		s.JobFile = path.Join(r.conf.Get("yarn.app.mapreduce.am.staging-dir"), s.User, ".staging", r.id.String(), "job.xml")
+	}
+	if view.Job != nil {
+		r.lastMaster.Store(view.App)
+	}
+	if s.State.Ended() {
+		r.concluded.Do(func() { r.conclude(ctx, s, view) })
+	}
+	return s, view, nil
+}
+
+func (r *Running) conclude(ctx context.Context, s *Status, view mrclient.View) {
+	if r.neverRan != nil && endedByYARN(view) {
+		r.neverRan(ctx)
+	}
+	if r.ended != nil {
+		r.ended(ctx, s)
+	}
+}
+
+// withCounters adds the counters to s. If the master leaves in between, the
+// history server has them; if nobody does, s stands, marked as partial.
+func (r *Running) withCounters(ctx context.Context, finder *mrclient.Finder, s *Status, view mrclient.View) (*Status, error) {
+	if view.Source == nil {
+		return s, nil
+	}
+	counters, err := view.Source.Counters(ctx)
+	if err != nil {
+		if later, view, _ := r.look(ctx, finder); view.Source != nil {
+			s = later
+			counters, err = view.Source.Counters(ctx)
+		}
+	}
+	if err != nil && ctx.Err() != nil && !s.State.Ended() {
+		return nil, context.Cause(ctx)
+	}
+	s.Counters, s.Partial = countersOf(counters), err
+	return s, nil
+}
+
+// ask puts a question to the master or the history server, and again to the
+// next one if the job changes hands meanwhile. A job that has no master yet, or
+// lost its last, has no tasks: then question is not called.
+func (r *Running) ask(ctx context.Context, question func(*mrclient.Client) error) (*Status, error) {
+	finder := r.finder()
+	defer finder.Close()
+	var asked *mrclient.Client
+	var failure error
+	for range 2 {
+		s, view, err := r.look(ctx, finder)
+		switch {
+		case err != nil:
+			return nil, err
+		case view.Gap != nil:
+			return nil, fmt.Errorf("%s: %w", r.id, view.Gap)
+		case view.Source == nil || view.Source == asked:
+			return s, failure
+		}
+		asked = view.Source
+		if failure = question(asked); failure == nil {
+			return s, nil
+		}
+	}
+	return nil, failure
+}

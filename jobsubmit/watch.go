@@ -1,0 +1,129 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gosubmit/gosubmit/internal/ipc"
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/yarn"
+)
+
+const (
+	quickestPoll = 200 * time.Millisecond
+	// slowestPoll stays under the five seconds for which a master outlives its
+	// job, so that counters are had even without a history server.
+	slowestPoll = 3 * time.Second
+	// gapWorthTelling outlasts the moment between a master's exit and the
+	// ResourceManager's noticing it.
+	gapWorthTelling = 10 * time.Second
+)
+
+// A watcher looks at a job again and again, and sits out the cluster's outages.
+type watcher struct {
+	job      *Running
+	finder   *mrclient.Finder
+	interval time.Duration // 0 unless configured
+	patience time.Duration // for an outage; negative is for ever
+
+	began    time.Time // zero until the job has been seen
+	master   int32     // the number of the master last heard from
+	gapSince time.Time
+	gapTold  bool
+}
+
+func (r *Running) watch() (*watcher, error) {
+	w := &watcher{job: r, finder: r.finder(), patience: 15 * time.Minute}
+	for key, setting := range map[string]*time.Duration{
+		"mapreduce.client.progressmonitor.pollinterval": &w.interval,
+		"yarn.resourcemanager.connect.max-wait.ms":      &w.patience,
+	} {
+		if !r.conf.IsSet(key) {
+			continue
+		}
+		var err error
+		if *setting, err = r.conf.Duration(key, *setting, time.Millisecond); err != nil {
+			return nil, fmt.Errorf("%s: %w: %w", r.id, ErrFateUnknown, err)
+		}
+	}
+	return w, nil
+}
+
+// next returns the job's status, at once the first time and then after a pause.
+func (w *watcher) next(ctx context.Context) (*Status, mrclient.View, error) {
+	if w.began.IsZero() {
+		w.began = time.Now()
+		s, view, err := w.job.look(ctx, w.finder)
+		w.remark(view)
+		return s, view, err
+	}
+	lastHeard := time.Now()
+	for first := true; ; first = false {
+		if err := sleep(ctx, w.delay()); err != nil {
+			return nil, mrclient.View{}, err
+		}
+		s, view, err := w.job.look(ctx, w.finder)
+		if err == nil {
+			w.remark(view)
+			return s, view, nil
+		}
+		if !isOutage(err) || w.patience >= 0 && time.Since(lastHeard) >= w.patience {
+			return nil, view, err
+		}
+		if first {
+			w.job.log.Warn("lost touch with the cluster, and still trying", "error", err)
+		}
+	}
+}
+
+// delay grows with the time spent waiting, of which it is a third of a percent.
+func (w *watcher) delay() time.Duration {
+	if w.interval > 0 {
+		return w.interval
+	}
+	return min(max(time.Since(w.began)/300, quickestPoll), slowestPoll)
+}
+
+// isOutage tells silence, which may pass, from an answer.
+func isOutage(err error) bool {
+	return errors.Is(err, ipc.ErrUnavailable) && !errors.Is(err, yarn.ErrUnknownApplication)
+}
+
+// remark warns of what would otherwise make the job's progress look odd.
+func (w *watcher) remark(view mrclient.View) {
+	if number := view.App.GetCurrentApplicationAttemptId().GetAttemptId(); view.Job != nil {
+		if w.master != 0 && number > w.master {
+			w.job.log.Warn("the job's master was lost, and a new one has taken over", "master", number)
+		}
+		w.master = number
+	}
+	switch {
+	case view.Gap == nil || errors.Is(view.Gap, mrclient.ErrMasterOffLimits):
+		w.gapSince = time.Time{}
+	case w.gapSince.IsZero():
+		w.gapSince = time.Now()
+	case !w.gapTold && time.Since(w.gapSince) >= gapWorthTelling && !applicationState(view.App).Ended():
+		w.gapTold = true
+		w.job.log.Warn("following through the ResourceManager, which knows nothing of tasks", "reason", view.Gap)
+	}
+}
+
+// finish completes the status of a job that has ended.
+func (w *watcher) finish(ctx context.Context, s *Status, view mrclient.View) (*Status, error) {
+	s, err := w.job.withCounters(ctx, w.finder, s, view)
+	if err == nil && s.Partial != nil {
+		w.job.log.Warn("the verdict stands, but the counters cannot be had", "reason", s.Partial)
+	}
+	return s, err
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
