@@ -106,14 +106,13 @@ func (p *plan) addNodeManager() {
 		"yarn.nodemanager.aux-services":      "mapreduce_shuffle",
 		"yarn.nodemanager.env-whitelist":     strings.Join(inherited, ","),
 		// Containers are granted their stock sizes, and use a small part of them.
-		"yarn.nodemanager.resource.memory-mb": "16384",
-		// These watchers cost more CPU than an idle sandbox does otherwise, and the
-		// disk checker would stop all jobs on a laptop that is 90% full.
-		"yarn.nodemanager.container-monitor.enabled":    "false",
-		"yarn.nodemanager.resource-monitor.interval-ms": "0",
-		"yarn.nodemanager.vmem-check-enabled":           "false",
-		"yarn.nodemanager.pmem-check-enabled":           "false",
-		"yarn.nodemanager.disk-health-checker.enable":   "false",
+		"yarn.nodemanager.resource.memory-mb":            "16384",
+		"yarn.nodemanager.container-monitor.interval-ms": "1000",
+		"yarn.nodemanager.resource-monitor.interval-ms":  "0",
+		// A modern JVM reserves more address space than this check allows.
+		"yarn.nodemanager.vmem-check-enabled": "false",
+		// This one would stop all jobs on a disk that is 90% full.
+		"yarn.nodemanager.disk-health-checker.enable": "false",
 		// A container is granted only on a heartbeat.
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "150",
 	})

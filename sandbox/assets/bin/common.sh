@@ -3,7 +3,7 @@
 . "$tools/paths.sh"
 
 # Sandbox JVMs are small and short-lived: start-up is all that counts.
-quick="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms96m"
+quick="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=256m"
 quick="$quick -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 # The class archive applies only to a class path that starts with $jars.
