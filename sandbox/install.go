@@ -28,6 +28,9 @@ const (
 //go:embed assets
 var assets embed.FS
 
+//go:embed assets/pom.xml
+var pom string
+
 var versionPattern = regexp.MustCompile(`^3\.\d+\.\d+$`)
 
 // jarDirs gives Apache's place, under share/hadoop, for each jar by the start of
@@ -69,7 +72,9 @@ func Install(ctx context.Context, opts Options) (*Installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Installation{Version: version, Home: filepath.Join(cache, "hadoop-"+version), JavaHome: jdk}
+	// The digests keep apart what different releases of gosubmit cache.
+	home := filepath.Join(cache, fmt.Sprintf("hadoop-%s-%.3x", version, sha256.Sum256([]byte(pom))))
+	in := &Installation{Version: version, Home: home, JavaHome: jdk}
 	in.tools = filepath.Join(in.Home, "sandbox-"+toolsDigest(jdk))
 
 	err = buildOnce(ctx, in.Home, func(draft string) error { return in.fetch(ctx, draft, opts.logger()) })
@@ -166,11 +171,7 @@ func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger
 		return errors.New("mvn is not on PATH: install Maven")
 	}
 	log.Info("Fetching Hadoop with Maven, once", "version", in.Version, "into", in.Home)
-	pom, err := assets.ReadFile("assets/pom.xml")
-	if err != nil {
-		return err
-	}
-	if err := writeFile(filepath.Join(home, "pom.xml"), string(pom)); err != nil {
+	if err := writeFile(filepath.Join(home, "pom.xml"), pom); err != nil {
 		return err
 	}
 	fetched := filepath.Join(home, "fetched")

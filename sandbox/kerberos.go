@@ -111,7 +111,7 @@ func (s *Sandbox) principalRequests() map[string][]string {
 	addWithKeytab := func(realm, name, keytab string) {
 		requests[realm] = append(requests[realm], "addprinc -randkey "+name, "ktadd -k "+keytab+" "+name)
 	}
-	for _, service := range []string{"nn", "rm", "jhs", "HTTP"} {
+	for _, service := range append([]string{"HTTP"}, services...) {
 		addWithKeytab(homeRealm, service+"/localhost", s.Keytab("services"))
 	}
 	for _, account := range accounts {

@@ -1,6 +1,12 @@
 package sandbox
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
+
+// services are the daemons' Kerberos names. All map to the Superuser.
+var services = []string{"nn", "rm", "jhs"}
 
 // addKerberos secures every server. Each has a service name of its own, and none
 // is the customary hdfs or yarn, so a client must use the configured principals.
@@ -10,10 +16,9 @@ func (p *plan) addKerberos() {
 
 	const web = "HTTP/localhost@" + homeRealm
 	p.site.add(settings{
-		"hadoop.security.authentication": "kerberos",
-		"hadoop.security.authorization":  "true",
-		"hadoop.security.auth_to_local": "RULE:[2:$1@$0]((nn|rm|jhs)@" + homeRealm + ")s/.*/" + Superuser + "/\n" +
-			"RULE:[1:$1@$0](.*@(PARTNER|REMOTE).TEST)s/@.*//\nDEFAULT",
+		"hadoop.security.authentication":  "kerberos",
+		"hadoop.security.authorization":   "true",
+		"hadoop.security.auth_to_local":   shortNameRules(),
 		"hadoop.rpc.protection":           p.opts.protection(),
 		"hadoop.http.authentication.type": "kerberos",
 
@@ -53,4 +58,15 @@ func (p *plan) addKerberos() {
 		p.nodes[server+".kerberos.principal"] = web
 		p.nodes[server+".kerberos.keytab"] = keytab
 	}
+}
+
+func shortNameRules() string {
+	var rules strings.Builder
+	for _, service := range services {
+		fmt.Fprintf(&rules, "RULE:[2:$1@$0](%s@%s)s/.*/%s/ ", service, homeRealm, Superuser)
+	}
+	for _, trusted := range realms[1:] {
+		fmt.Fprintf(&rules, "RULE:[1:$1@$0](.*@%s)s/@.*// ", trusted)
+	}
+	return rules.String() + "DEFAULT"
 }

@@ -82,6 +82,10 @@ func (p *plan) addResourceManagerPair() {
 		"yarn.client.failover-sleep-base-ms": "200",
 		"yarn.client.failover-sleep-max-ms":  "500",
 	})
+	if p.opts.Timeline {
+		// Java's timeline client otherwise fails on finding both on its own host.
+		p.site["yarn.resourcemanager.ha.id"] = "rm1"
+	}
 	p.add(daemon{Name: "zookeeper", Process: "yarn", Address: zooKeeper})
 	for n := 1; n <= 2; n++ {
 		id := fmt.Sprint("rm", n)

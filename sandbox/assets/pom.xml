@@ -88,5 +88,12 @@
       <version>${tools.version}</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+
+    <!-- The one jar that the KMS needs and the daemons do not. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 </project>
