@@ -36,7 +36,7 @@ func (c *Client) newRequest(kind int, service Principal, enctypes []enctype) mes
 	return messages.KDCReqFields{PVNO: iana.PVNO, MsgType: kind, ReqBody: messages.KDCReqBody{
 		KDCOptions: types.NewKrbFlags(),
 		Realm:      service.Realm,
-		SName:      service.wire(),
+		SName:      service.asService(),
 		Till:       c.now().Add(requestedLife).UTC(),
 		Nonce:      int(random30()),
 		EType:      enctypes,
@@ -70,7 +70,7 @@ func (c *Client) loginWithKeytab(ctx context.Context) (*ticket, error) {
 	}
 	granter := ticketGranter(c.principal.Realm, c.principal.Realm)
 	request := messages.ASReq{KDCReqFields: c.newRequest(msgtype.KRB_AS_REQ, granter, appendNew(offered, allowed...))}
-	request.ReqBody.CName = c.principal.wire()
+	request.ReqBody.CName = c.principal.asClient()
 
 	reply, err := c.authenticate(ctx, request, keys)
 	if isRefusal(err, errorcode.KDC_ERR_PREAUTH_FAILED, errorcode.KRB_AP_ERR_BAD_INTEGRITY) {
@@ -227,7 +227,7 @@ func (c *Client) authenticator(t *ticket) (types.Authenticator, error) {
 			t.service, describeEnctypes(t.key.KeyType), c.config.source)
 	}
 	now := c.stamp()
-	return types.Authenticator{AVNO: iana.PVNO, CRealm: t.client.Realm, CName: t.client.wire(), CTime: now, Cusec: now.Nanosecond() / 1000}, nil
+	return types.Authenticator{AVNO: iana.PVNO, CRealm: t.client.Realm, CName: t.client.asClient(), CTime: now, Cusec: now.Nanosecond() / 1000}, nil
 }
 
 // openReply takes the ticket's particulars from the encrypted part of a reply,

@@ -25,7 +25,7 @@ const (
 
 // readKeyringCache reads KEYRING:anchor:collection[:cache], or KEYRING:name.
 func readKeyringCache(residual string) (*cache, error) {
-	// Linking the persistent keyring gives access to the calling thread alone.
+	// Linking a keyring to the thread's gives access to the calling thread alone.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	c, err := readKeyring(residual)
@@ -106,7 +106,11 @@ func findCollection(anchor, name string) (int, error) {
 	case "session", "legacy":
 		parent = unix.KEY_SPEC_SESSION_KEYRING
 	case "user":
+		// Its keys open only to a caller who has it linked, which not every login does.
 		parent = unix.KEY_SPEC_USER_KEYRING
+		if _, err := unix.KeyctlInt(unix.KEYCTL_LINK, parent, unix.KEY_SPEC_THREAD_KEYRING, 0, 0); err != nil {
+			return 0, err
+		}
 	case "process":
 		parent = unix.KEY_SPEC_PROCESS_KEYRING
 	default:

@@ -56,8 +56,13 @@ func ticketGranter(to, from string) Principal {
 
 func (p Principal) grantsTickets() bool { return len(p.Name) == 2 && p.Name[0] == "krbtgt" }
 
-func (p Principal) wire() types.PrincipalName {
-	kind := nametype.KRB_NT_PRINCIPAL
+func (p Principal) asClient() types.PrincipalName {
+	return types.PrincipalName{NameType: nametype.KRB_NT_PRINCIPAL, NameString: p.Name}
+}
+
+// asService marks a service as a host's, or a KDC gives no referral for it.
+func (p Principal) asService() types.PrincipalName {
+	kind := nametype.KRB_NT_SRV_HST
 	if p.grantsTickets() {
 		kind = nametype.KRB_NT_SRV_INST
 	}

@@ -1,0 +1,89 @@
+package kerberos_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/internal/kerberos"
+)
+
+// checkCache has MIT's tools fill the named cache, and uses what they wrote.
+func checkCache(t *testing.T, k *kdc, cache string) {
+	_, err := k.login(kerberos.Options{Cache: cache})
+	require.ErrorIs(t, err, kerberos.ErrNoTicket)
+
+	k.add("nn/localhost", "")
+	k.add("rm/localhost", "")
+	k.run("kinit", "-c", cache, "-kt", k.add("alice", "+requires_preauth"), "alice")
+	k.run("kvno", "-c", cache, "nn/localhost")
+	client := k.mustLogin(kerberos.Options{Cache: cache})
+	require.Equal(t, "alice@"+home, client.Principal().String())
+	require.NoError(t, reach(t, client, "rm/localhost"))
+	require.NoError(t, reach(t, client, "nn/localhost"))
+	require.Equal(t, 1, k.issued("nn/localhost"), "the cache's service ticket serves")
+
+	k.run("kdestroy", "-c", cache)
+	_, err = k.login(kerberos.Options{Cache: cache})
+	require.ErrorIs(t, err, kerberos.ErrNoTicket)
+}
+
+// checkCollection adds a second principal's cache, which becomes the primary one.
+func checkCollection(t *testing.T, k *kdc, collection string) {
+	checkCache(t, k, collection)
+	for _, user := range []string{"bob", "carol"} {
+		kinit := k.command("kinit", "-kt", k.add(user, ""), user)
+		kinit.Env = append(kinit.Env, "KRB5CCNAME="+collection)
+		out, err := kinit.CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		require.Equal(t, user+"@"+home, k.mustLogin(kerberos.Options{Cache: collection}).Principal().String())
+	}
+}
+
+func TestFileCache(t *testing.T) {
+	t.Parallel()
+	for _, version := range []string{"3", "4"} {
+		k := startKDC(t, "[libdefaults]\n ccache_type = "+version+"\n")
+		checkCache(t, k, "FILE:"+k.path("cache"))
+	}
+}
+
+func TestDirCache(t *testing.T) {
+	t.Parallel()
+	k := startKDC(t, "")
+	require.NoError(t, os.Mkdir(k.path("caches"), 0o700))
+	checkCollection(t, k, "DIR:"+k.path("caches"))
+}
+
+func TestCacheIsReadAgainAfterKinit(t *testing.T) {
+	t.Parallel()
+	k := startKDC(t, "")
+	k.add("nn/localhost", "")
+	keytab := k.add("alice", "")
+	k.run("kinit", "-l", "4s", "-kt", keytab, "alice")
+	client := k.mustLogin(kerberos.Options{Cache: k.path("cache")})
+	time.Sleep(time.Until(client.Expiry()))
+	requireSentence(t, reach(t, client, "nn/localhost"), "expired at", "run kinit again")
+
+	k.run("kinit", "-kt", k.add("bob", ""), "bob")
+	requireSentence(t, reach(t, client, "nn/localhost"), "belongs to bob@HOME.TEST, not to alice")
+	k.run("kinit", "-kt", keytab, "alice")
+	require.NoError(t, reach(t, client, "nn/localhost"))
+}
+
+func TestRenewableTicketIsRenewedWithoutWritingTheCache(t *testing.T) {
+	t.Parallel()
+	k := startKDC(t, "")
+	k.add("nn/localhost", "")
+	k.run("kinit", "-l", "10s", "-r", "1h", "-kt", k.add("alice", ""), "alice")
+	before, err := os.ReadFile(k.path("cache"))
+	require.NoError(t, err)
+	client := k.mustLogin(kerberos.Options{Cache: k.path("cache")})
+	time.Sleep(time.Until(client.Expiry().Add(time.Second)))
+	require.NoError(t, reach(t, client, "nn/localhost"))
+	after, err := os.ReadFile(k.path("cache"))
+	require.NoError(t, err)
+	require.Equal(t, before, after)
+}
