@@ -1,0 +1,93 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+// TLSConfig applies ssl-client.xml, which lies beside the site files. Without a
+// trust store the system's roots are trusted.
+func TLSConfig(site *hadoopconf.Config) (*tls.Config, error) {
+	conf := site.Clone()
+	if site.Dir() != "" {
+		path := filepath.Join(site.Dir(), cmp.Or(site.Trimmed("hadoop.ssl.client.conf"), "ssl-client.xml"))
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			if err := conf.AddFile(path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	config := &tls.Config{}
+	if path := conf.Trimmed("ssl.client.truststore.location"); path != "" {
+		var err error
+		if config.RootCAs, err = readTrustStore(path, conf.Get("ssl.client.truststore.password")); err != nil {
+			return nil, fmt.Errorf("cannot use the trust store %s (ssl.client.truststore.location): %w", path, err)
+		}
+	}
+	if conf.Bool("hadoop.ssl.require.client.cert", false) {
+		path := conf.Trimmed("ssl.client.keystore.location")
+		certificate, err := readKeyStore(path, conf.Get("ssl.client.keystore.password"))
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the key store %s (ssl.client.keystore.location): %w", path, err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	if strings.EqualFold(conf.Trimmed("hadoop.ssl.hostname.verifier"), "ALLOW_ALL") {
+		config.InsecureSkipVerify = true // the chain is checked below
+		config.VerifyConnection = func(state tls.ConnectionState) error {
+			_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: newPool(state.PeerCertificates[1:])})
+			return err
+		}
+	}
+	return config, nil
+}
+
+func newPool(certificates []*x509.Certificate) *x509.CertPool {
+	pool := x509.NewCertPool()
+	for _, c := range certificates {
+		pool.AddCert(c)
+	}
+	return pool
+}
+
+// readTrustStore goes by content, as Java does: keytool writes PKCS#12 under
+// any name.
+func readTrustStore(path, password string) (*x509.CertPool, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if pool := x509.NewCertPool(); pool.AppendCertsFromPEM(data) {
+		return pool, nil
+	}
+	var certificates []*x509.Certificate
+	if bytes.HasPrefix(data, []byte(jksMagic)) {
+		certificates, err = jksCertificates(data)
+	} else {
+		certificates, err = pkcs12Certificates(data, password)
+	}
+	return newPool(certificates), err
+}
+
+func readKeyStore(path, password string) (tls.Certificate, error) {
+	data, err := os.ReadFile(path)
+	switch {
+	case err != nil:
+		return tls.Certificate{}, err
+	case bytes.HasPrefix(data, []byte(jksMagic)):
+		return tls.Certificate{}, errors.New("private keys in JKS are not supported: convert it with `keytool -importkeystore -deststoretype pkcs12`")
+	case bytes.Contains(data, []byte("-----BEGIN")):
+		return tls.X509KeyPair(data, data)
+	}
+	return pkcs12Identity(data, password)
+}
