@@ -88,6 +88,11 @@ func (p *Plan) transfers() (levels [][]transfer, files []transfer) {
 			files = append(files, transfer{f, target, cluster.WriteOptions{Mode: 0o666 &^ p.umask, FinalReplication: replication}})
 		}
 	}
+	for _, r := range p.resources {
+		if !r.recorded {
+			addDir(string(r.kind), folderMode) // as Hadoop does, even if it stays empty
+		}
+	}
 	for _, r := range p.uploads() {
 		addDir(path.Dir(r.target), folderMode)
 		add(r.file, r.target, p.replication)
