@@ -15,6 +15,9 @@ import (
 // DefaultPatience leaves room to report an unreachable cluster within 30 seconds.
 const DefaultPatience = 24 * time.Second
 
+// lastChance is the time-out of an attempt made as the patience runs out.
+const lastChance = 2 * time.Second
+
 // Retry says how long a call goes on when no server will serve it. Whatever it
 // says, every address is tried once. Without a limit, the limit is
 // [DefaultPatience].
@@ -139,7 +142,6 @@ func (c *Client) persist(ctx context.Context, call *call) ([]byte, error) {
 				return nil, &unavailableError{c.opts.Name, time.Since(start), addrs, answers}
 			}
 			if retry.Patience > 0 {
-				const lastChance = 2 * time.Second
 				pause = min(pause, left)
 				timeout = min(timeout, left-pause+lastChance)
 			}
@@ -174,7 +176,8 @@ func (c *Client) pause(ctx context.Context, d time.Duration) error {
 }
 
 // attempt tries one address. A server may close an idle connection just as we
-// use it, which says nothing about the server: that earns a second dial.
+// use it, or a firewall may have forgotten it. Neither says anything about the
+// server, so the failure of a connection that has worked earns a second dial.
 func (c *Client) attempt(ctx context.Context, call *call, addr string, timeout time.Duration) ([]byte, error) {
 	for redialled := false; ; redialled = true {
 		if err := ctx.Err(); err != nil {
@@ -193,10 +196,13 @@ func (c *Client) attempt(ctx context.Context, call *call, addr string, timeout t
 		call.attempts++
 
 		_, broken := errors.AsType[linkError](err)
-		if broken && reused && !redialled && time.Since(start) < time.Second {
-			continue
+		slow := time.Since(start) > lastChance // then another address is the better bet
+		if !broken || !reused || redialled || slow && len(c.opts.Addrs) > 1 {
+			return reply, c.describe(call, addr, err)
 		}
-		return reply, c.describe(call, addr, err)
+		if slow {
+			timeout = min(timeout, lastChance)
+		}
 	}
 }
 

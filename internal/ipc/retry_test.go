@@ -97,16 +97,16 @@ func TestALostCallIsNotRepeatedOnceTheServerMayHaveForgottenIt(t *testing.T) {
 	})
 }
 
-func TestAnIdleConnectionThatTheServerClosedIsRedialled(t *testing.T) {
+func TestAnIdleConnectionThatWasClosedOrForgottenIsRedialled(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		echoAndHangUp := func(call *fakeCall) { echo(call); hangUp(call) }
-		c, network := fakeService(t, Options{Retry: Retry{Attempts: 1}}, inTurn(echoAndHangUp, echo, hangUp, echo))
-		for range 3 {
+		c, network := fakeService(t, Options{Retry: Retry{Attempts: 1}}, inTurn(echoAndHangUp, echo, hangUp, echo, ignore, echo))
+		for range 4 {
 			_, err := say(t.Context(), c, "x")
 			require.NoError(t, err)
 			synctest.Wait()
 		}
-		assert.Equal(t, 3, network.dials)
+		assert.Equal(t, 4, network.dials)
 	})
 }
 

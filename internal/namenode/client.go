@@ -9,9 +9,11 @@ import (
 	"crypto/cipher"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -137,7 +139,11 @@ func (c *Client) Delete(ctx context.Context, path string, recursive bool) (bool,
 // Rename moves from to a name that must be free.
 func (c *Client) Rename(ctx context.Context, from, to string) error {
 	req := &hdfspb.Rename2RequestProto{Src: &from, Dst: &to, OverwriteDest: new(false)}
-	return explainQuota(c.rpc.Call(ctx, "rename2", req, &hdfspb.Rename2ResponseProto{}))
+	err := c.rpc.Call(ctx, "rename2", req, &hdfspb.Rename2ResponseProto{})
+	if err != nil && strings.Contains(err.Error(), "must both be directories") { // one is a file
+		return fmt.Errorf("%w: %w", fs.ErrExist, err)
+	}
+	return explainQuota(err)
 }
 
 // Chmod sets the permission bits and the sticky bit.

@@ -56,6 +56,10 @@ func (c *Client) Open(ctx context.Context, path string, offset int64) (io.ReadCl
 
 	// The library is at its best with reads of a whole packet.
 	var r io.Reader = bufio.NewReaderSize(d, packetSize)
+	if !blocks.GetUnderConstruction() {
+		// The last block of a snapshot may have grown since, and the library would read on.
+		r = io.LimitReader(r, int64(blocks.GetFileLength())-offset)
+	}
 	if info := blocks.GetFileEncryptionInfo(); info != nil {
 		stream, err := c.opts.Cipher(ctx, defaults.GetKeyProviderUri(), info, offset)
 		if err != nil {
