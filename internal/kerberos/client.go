@@ -107,6 +107,9 @@ func (c *Client) startFromCache(ctx context.Context) error {
 // Principal returns who has logged in.
 func (c *Client) Principal() Principal { return c.principal }
 
+// FromKeytab reports whether the client can log in again by itself.
+func (c *Client) FromKeytab() bool { return c.keytab != "" }
+
 // Expiry returns when the ticket-granting ticket ends, or zero without one.
 func (c *Client) Expiry() time.Time {
 	if t := c.held(c.homeGranter()); t != nil {

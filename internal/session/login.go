@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gosubmit/gosubmit/internal/kerberos"
 	"github.com/gosubmit/gosubmit/internal/sasl"
@@ -244,16 +245,23 @@ func (s *Session) FullUser() string { return s.login.effective.full }
 // RealUser returns the names of the login behind a proxy user, or else User's.
 func (s *Session) RealUser() (short, full string) { return s.login.real.short, s.login.real.full }
 
-// DescribeLogin says in a few words how the user is known to the cluster.
-func (s *Session) DescribeLogin() string {
+// Login says how the user is known to the cluster: "simple", "keytab", "ticket
+// cache" or "tokens". It also returns when the current ticket ends, or the
+// latest that the tokens can, and zero if nothing does.
+func (s *Session) Login() (method string, expires time.Time) {
 	switch l := s.login; {
 	case !l.secure:
-		return "simple authentication"
+		return "simple", time.Time{}
 	case l.kerberos == nil:
-		return "delegation tokens of " + l.real.full
-	case l.kerberos.Expiry().IsZero():
-		return "Kerberos service tickets of " + l.real.full
+		for _, t := range l.tokens.Tokens() {
+			if id, ok := t.Identity(); ok && (expires.IsZero() || id.MaxDate.Before(expires)) {
+				expires = id.MaxDate
+			}
+		}
+		return "tokens", expires
+	case l.kerberos.FromKeytab():
+		return "keytab", l.kerberos.Expiry()
 	default:
-		return fmt.Sprintf("Kerberos ticket of %s, valid until %s", l.real.full, l.kerberos.Expiry().Local().Format("2006-01-02 15:04 MST"))
+		return "ticket cache", l.kerberos.Expiry()
 	}
 }
