@@ -57,6 +57,7 @@ func (p *plan) addKerberos() {
 	} {
 		p.nodes[server+".kerberos.principal"] = web
 		p.nodes[server+".kerberos.keytab"] = keytab
+		p.nodes[server+".kerberos.name.rules"] = shortNameRules()
 	}
 }
 

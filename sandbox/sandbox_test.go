@@ -1,0 +1,133 @@
+//go:build linux || darwin
+
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+func TestStartRefusesBeforeFetchingAnything(t *testing.T) {
+	cache, occupied := t.TempDir(), t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", cache)
+	require.NoError(t, writeFile(filepath.Join(occupied, "data", "thesis"), "precious"))
+	for want, opts := range map[string]Options{
+		"needs Kerberos":               {Protection: "privacy"},
+		`"secret" is not a protection`: {Kerberos: true, Protection: "privacy,secret"},
+		"1 to 12 DataNodes":            {DataNodes: 13},
+		"is not a Hadoop 3 release":    {Version: "../3.4.2"},
+		"holds other files":            {Dir: occupied},
+		`has " " in it`:                {Dir: filepath.Join(t.TempDir(), "my sandbox")},
+	} {
+		_, err := Start(t.Context(), opts)
+		assert.ErrorContains(t, err, want)
+	}
+	assert.FileExists(t, filepath.Join(occupied, "data", "thesis"))
+	assert.NoDirExists(t, filepath.Join(cache, "gosubmit"))
+}
+
+func TestNothingRunsInAnEmptyOrMissingDirectory(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "missing")
+	for _, dir := range []string{t.TempDir(), missing} {
+		_, err := Open(dir)
+		assert.ErrorIs(t, err, ErrNotRunning)
+		assert.ErrorIs(t, Stop(dir), ErrNotRunning)
+	}
+	assert.NoDirExists(t, missing)
+}
+
+func TestJDKOfAnotherReleaseIsPassedOver(t *testing.T) {
+	fakeJDK := func(version string) string {
+		home, err := filepath.EvalSymlinks(t.TempDir())
+		require.NoError(t, err)
+		require.NoError(t, writeFile(filepath.Join(home, "release"), `JAVA_VERSION="`+version+`"`))
+		require.NoError(t, writeFile(filepath.Join(home, "bin", "javac"), ""))
+		require.NoError(t, os.Chmod(filepath.Join(home, "bin", "javac"), 0o755))
+		return home
+	}
+	seventeen := fakeJDK("17.0.2")
+	t.Setenv("JAVA_HOME", fakeJDK("25.0.1"))
+	t.Setenv("PATH", filepath.Join(seventeen, "bin"))
+	found, err := findJDK()
+	require.NoError(t, err)
+	assert.Equal(t, seventeen, found)
+}
+
+func TestBuildOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "cache", "release")
+	failure := errors.New("connection lost")
+	err := buildOnce(t.Context(), path, func(draft string) error {
+		return errors.Join(writeFile(filepath.Join(draft, "half"), ""), failure)
+	})
+	require.ErrorIs(t, err, failure)
+	require.NoDirExists(t, path)
+
+	// What a killed build would leave.
+	require.NoError(t, writeFile(filepath.Join(path+".draft", "half"), ""))
+	var builds atomic.Int32
+	var callers sync.WaitGroup
+	for range 8 {
+		callers.Go(func() {
+			assert.NoError(t, buildOnce(t.Context(), path, func(draft string) error {
+				builds.Add(1)
+				return writeFile(filepath.Join(draft, "whole"), "")
+			}))
+			assert.FileExists(t, filepath.Join(path, "whole"))
+		})
+	}
+	callers.Wait()
+	assert.EqualValues(t, 1, builds.Load())
+	assert.NoFileExists(t, filepath.Join(path, "half"))
+}
+
+func TestSignalReachesOnlyItsOwnSandbox(t *testing.T) {
+	dir := t.TempDir()
+	sleeper := func(s *Sandbox) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), "sleep", "600")
+		cmd.Env, cmd.SysProcAttr = []string{s.mark()}, ownSession()
+		require.NoError(t, cmd.Start())
+		return cmd
+	}
+	mine, neighbour := &Sandbox{dir: dir + "/a"}, &Sandbox{dir: dir + "/ab"}
+	victim, bystander := sleeper(mine), sleeper(neighbour)
+
+	require.NoError(t, mine.Stop())
+	assert.EqualError(t, victim.Wait(), "signal: killed")
+	assert.False(t, mine.running())
+	assert.True(t, neighbour.running())
+
+	require.NoError(t, neighbour.Stop())
+	assert.Error(t, bystander.Wait())
+}
+
+func TestLargestPlanFitsItsPortsAndKeepsKeytabsFromClients(t *testing.T) {
+	ports, err := claimPorts()
+	require.NoError(t, err)
+	defer ports.claim.Close()
+	base, dir := ports.last, t.TempDir()
+	p := newPlan(dir, Options{
+		DataNodes: maxDataNodes, Kerberos: true, KMS: true, Timeline: true, NameNodeHA: true, ResourceManagerHA: true, Federation: true,
+		Settings: map[string]string{"dfs.heartbeat.interval": "7", "note": "a < b & c"},
+	}, ports)
+	assert.Less(t, ports.last, base+blockSize)
+	require.NoError(t, p.write())
+
+	clients, err := hadoopconf.Load(filepath.Join(dir, "conf"))
+	require.NoError(t, err)
+	nodes, err := hadoopconf.Load(filepath.Join(dir, "etc"))
+	require.NoError(t, err)
+	assert.False(t, clients.IsSet("dfs.namenode.keytab.file"))
+	assert.True(t, nodes.IsSet("dfs.namenode.keytab.file"))
+	assert.Equal(t, "7", nodes.Get("dfs.heartbeat.interval"))
+	assert.Equal(t, "a < b & c", clients.Get("note"))
+}
