@@ -209,7 +209,7 @@ func (c *Client) attempt(ctx context.Context, call *call, addr string, timeout t
 // describe adds to an error what the connection did not know.
 func (c *Client) describe(call *call, addr string, err error) error {
 	if remote, ok := err.(*RemoteError); ok { //nolint:errorlint // A wrapped one has been explained already.
-		return &RemoteError{Method: call.method, Class: remote.Class, Message: remote.Message}
+		return c.opts.Auth.withRemedy(&RemoteError{Method: call.method, Class: remote.Class, Message: remote.Message})
 	}
 	if err != nil && remedyFor(err) == report {
 		return fmt.Errorf("%s at %s: %w", c.opts.Name, addr, err)

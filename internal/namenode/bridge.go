@@ -53,8 +53,11 @@ func (c *Client) newBridge(ctx context.Context, defaults *hdfspb.FsServerDefault
 	}
 
 	protection := c.opts.Protection
-	if encrypted {
+	switch {
+	case encrypted:
 		protection = hdfs.DataTransferProtectionPrivacy
+	case c.rpc.FellBack(): // this cluster has no security
+		protection = ""
 	}
 	var err error
 	b.library, err = hdfs.NewClient(hdfs.ClientOptions{
