@@ -58,6 +58,7 @@ type taskTotals struct{ maps, reduces int }
 func (c *Client) Attach(id ID) *Running {
 	r := &Running{client: c, id: id, conf: c.session.Config(), log: c.log}
 	r.logs = joblog.Store{Config: r.conf, FS: logFileSystem{c.fs}, HTTP: func() (*http.Client, error) { return http.DefaultClient, nil }}
+	r.neverRan = func(ctx context.Context) { c.removeStaging(ctx, id) }
 	r.servers = mrclient.Servers{
 		ResourceManager: c.resourceManager,
 		History:         func() (yarn.Caller, error) { return c.session.History() },

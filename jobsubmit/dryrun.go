@@ -1,0 +1,92 @@
+package jobsubmit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+const launchFile = "launch.json"
+
+// WriteDir writes what a submission would send into the local directory dir:
+// job.xml, job.split, job.splitmetainfo, and the launch context as launch.json.
+// Sensitive values are redacted. The job's id stands as job_0_0000, and the
+// sizes and times of the job's own files as 0.
+func (p *Plan) WriteDir(dir string) error {
+	conf := p.RedactedConfig()
+	launch, err := p.previewLaunch(conf)
+	if err != nil {
+		return err
+	}
+	// A value may also have come from the client's environment.
+	for name := range launch.Environment {
+		if secretName.MatchString(name) {
+			launch.Environment[name] = redactedValue
+		}
+	}
+	var config, description bytes.Buffer
+	encoder := json.NewEncoder(&description)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := errors.Join(conf.WriteXML(&config), encoder.Encode(launch), os.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, configFile), config.Bytes(), jobFileMode),
+		os.WriteFile(filepath.Join(dir, launchFile), description.Bytes(), jobFileMode),
+		p.input.WriteDir(dir),
+	)
+}
+
+// previewConfig returns job.xml as it would be for a job with the zero id.
+func (p *Plan) previewConfig() *hadoopconf.Config {
+	conf, jobDir := p.conf.Clone(), p.staging.jobDir(ID{})
+	_ = p.client.session.PreviewCredentials(conf) // Planning has reported its errors.
+	p.recordStaged(conf, jobDir, p.cache.Preview(jobDir))
+	return conf
+}
+
+func (p *Plan) previewLaunch(conf *hadoopconf.Config) (*launch, error) {
+	jobDir := p.staging.jobDir(ID{})
+	unwritten := func(name string) cluster.FileInfo {
+		return cluster.FileInfo{Path: jobDir + "/" + name, ModTime: time.UnixMilli(0)}
+	}
+	files := jobFiles{config: unwritten(configFile), split: unwritten(splitFile), splitMeta: unwritten(splitMetaFile), jar: p.jar.remote}
+	if p.jar.local != "" {
+		files.jar = unwritten(jarFile)
+	}
+	return newLaunch(conf, p.client.fs, files)
+}
+
+const (
+	redactedValue = "<redacted>"
+	secretWords   = `(?i:password|passwd|secret|credential|token|api_?key|access_?key)`
+)
+
+var (
+	secretName       = regexp.MustCompile(secretWords)
+	secretAssignment = regexp.MustCompile(`([\w.]*` + secretWords + `[\w.]*=)[^\s,]+`)
+	secretEnvKey     = regexp.MustCompile(`\.env\.\w*` + secretWords)
+)
+
+// redacted hides the keys that Hadoop calls sensitive, and also the likes of
+// DB_PASSWORD=x within lists of variables and JVM options.
+func redacted(conf *hadoopconf.Config) *hadoopconf.Config {
+	conf = conf.Redacted()
+	hidden := conf.Clone()
+	for key, value := range conf.All() {
+		if secretEnvKey.MatchString(key) {
+			hidden.Set(key, redactedValue)
+		} else if secretAssignment.MatchString(value) {
+			hidden.Set(key, secretAssignment.ReplaceAllString(value, "${1}"+redactedValue))
+		}
+	}
+	return hidden
+}

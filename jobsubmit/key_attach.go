@@ -1,0 +1,114 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/yarn"
+)
+
+// findJob learns what became of a try that was to be submitted. If its owner did
+// not get to send it, findJob does.
+func (s *keyedSubmission) findJob(ctx context.Context, t try) (*Running, *Status, error) {
+	running := s.follow(t)
+	var known outcome
+	if err := s.records.read(ctx, t.n, outcomeRecord, &known); err == nil {
+		running.ended, running.remembered = nil, &Status{ID: t.id, State: known.State, Finished: known.Finished}
+		return running, running.remembered, nil
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+
+	status, err := running.Status(ctx)
+	if errors.Is(err, ErrUnknownJob) || errors.Is(err, yarn.ErrUnknownApplication) {
+		if err = s.resend(ctx, t); err == nil {
+			status, err = running.Status(ctx)
+		}
+	}
+	if _, named := errors.AsType[*UnconfirmedError](err); err != nil && !named && !errors.Is(err, errOvertaken) && ctx.Err() == nil {
+		err = &UnconfirmedError{t.id, err}
+	}
+	return running, status, err
+}
+
+// follow returns the try's job, which records its verdict under the key.
+func (s *keyedSubmission) follow(t try) *Running {
+	running := s.attachStaged(t.id, s.area.jobDir(t.id))
+	running.ended = func(ctx context.Context, status *Status) { s.recordOutcome(ctx, t, status) }
+	return running
+}
+
+func (s *keyedSubmission) recordOutcome(ctx context.Context, t try, status *Status) {
+	ctx, cancel := cleanupContext(ctx)
+	defer cancel()
+	err := s.records.publish(ctx, t.n, outcomeRecord, &outcome{State: status.State, Finished: status.Finished})
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		s.log.Warn("the key will be remembered only as long as the cluster knows " + t.id.String() + ": " + err.Error())
+	}
+}
+
+// resend sends a try that the cluster does not know, under its own id and from
+// its own files. Should its owner be sending it too, YARN takes only one.
+func (s *keyedSubmission) resend(ctx context.Context, t try) error {
+	staged, err := s.reload(ctx, t)
+	if errors.Is(err, fs.ErrNotExist) {
+		// The files go when the job ends, or after a refusal has been recorded.
+		if _, err := s.fs.Stat(ctx, s.records.path(t.n, outcomeRecord)); err == nil {
+			return errOvertaken
+		}
+		return fmt.Errorf("it has ended, and the cluster no longer knows how: look at its output, and remove %s to run it again", s.records.dir)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := s.startTry(ctx, t, staged); err != nil && !errors.Is(err, ErrFateUnknown) && ctx.Err() == nil {
+		s.log.Warn(t.id.String() + ", staged earlier under this key: " + err.Error())
+		return errOvertaken
+	} else if err != nil {
+		return err
+	}
+	return nil
+}
+
+// reload rebuilds a staged job from its job.xml, with fresh tokens.
+func (s *keyedSubmission) reload(ctx context.Context, t try) (*stagedJob, error) {
+	job := &stagedJob{id: t.id, dir: s.area.jobDir(t.id), paths: t.decision.FileSystems}
+	content, err := s.fs.Open(ctx, job.dir+"/"+configFile)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	conf := hadoopconf.New()
+	if err := conf.AddXML(job.dir+"/"+configFile, content); err != nil {
+		return nil, err
+	}
+
+	var files jobFiles
+	for info, path := range map[*cluster.FileInfo]string{
+		&files.config:    job.dir + "/" + configFile,
+		&files.split:     job.dir + "/" + splitFile,
+		&files.splitMeta: job.dir + "/" + splitMetaFile,
+		&files.jar:       conf.Get(keyJobJar),
+	} {
+		if path == "" {
+			continue
+		}
+		if *info, err = s.fs.Stat(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	// job.xml no longer names the local files that hold the job's secrets.
+	own := s.draft.conf.Clone()
+	if job.credentials, err = s.session.JobCredentials(ctx, own, job.paths); err != nil {
+		return nil, err
+	}
+	if job.launch, err = newLaunch(conf, s.fs, files); err != nil {
+		return nil, err
+	}
+	job.launch.CancelTokens = job.launch.CancelTokens && own.Bool(keyCancelTokens, true)
+	return job, nil
+}

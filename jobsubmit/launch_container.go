@@ -1,0 +1,144 @@
+package jobsubmit
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+// A container is the size of the master's container and where it may run.
+type container struct {
+	MemoryMB   int64               `json:"memory_mb"`
+	Cores      int64               `json:"vcores"`
+	Other      map[string]quantity `json:"other_resources,omitempty"`
+	NodeLabel  string              `json:"node_label,omitempty"`
+	Placements []placement         `json:"placements"`
+}
+
+type quantity struct {
+	Value int64  `json:"value"`
+	Units string `json:"units,omitempty"`
+}
+
+// A placement is a node, a rack or "*" for anywhere. YARN needs each level above
+// a named one listed too; Relax is false on those that are only listed for that.
+type placement struct {
+	Name  string `json:"name"`
+	Relax bool   `json:"relax_locality"`
+}
+
+const masterResourcePrefix = "yarn.app.mapreduce.am.resource."
+
+func masterContainer(conf *hadoopconf.Config) (c container, err error) {
+	c.NodeLabel = conf.Trimmed("mapreduce.job.am.node-label-expression")
+	if c.Placements, err = masterPlacements(conf); err != nil {
+		return c, err
+	}
+	if c.MemoryMB, err = conf.Int64(masterResourcePrefix+"mb", 1536); err != nil {
+		return c, err
+	}
+	if c.Cores, err = conf.Int64(masterResourcePrefix+"cpu-vcores", 1); err != nil {
+		return c, err
+	}
+	if conf.IsSet(masterResourcePrefix+"memory") && conf.IsSet(masterResourcePrefix+"memory-mb") {
+		return c, fmt.Errorf("both %[1]smemory and %[1]smemory-mb are set: keep one", masterResourcePrefix)
+	}
+	for key := range conf.All() {
+		name, ok := strings.CutPrefix(key, masterResourcePrefix)
+		if !ok || name == "mb" || name == "cpu-vcores" || strings.Contains(strings.TrimPrefix(name, "yarn.io/"), ".") {
+			continue
+		}
+		if err := c.request(name, conf.Trimmed(key)); err != nil {
+			return c, fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return c, nil
+}
+
+// request applies a resource type, which wins over the older mb and cpu-vcores.
+func (c *container) request(name, text string) error {
+	amount, err := parseQuantity(text)
+	if err != nil {
+		return err
+	}
+	switch name {
+	case "memory", "memory-mb":
+		if amount.Units == "" {
+			amount.Units = "Mi"
+		}
+		c.MemoryMB, err = amount.in("Mi")
+	case "vcores":
+		c.Cores, err = amount.in("")
+	default:
+		if c.Other == nil {
+			c.Other = map[string]quantity{}
+		}
+		c.Other[name] = amount
+	}
+	return err
+}
+
+// unitSize returns the size of one of YARN's units, or nil.
+func unitSize(units string) *big.Rat {
+	if i := slices.Index([]string{"p", "n", "u", "m", "", "k", "M", "G", "T", "P"}, units); i >= 0 {
+		size, _ := new(big.Rat).SetString("1e" + strconv.Itoa(3*(i-4)))
+		return size
+	}
+	if i := slices.Index([]string{"Ki", "Mi", "Gi", "Ti", "Pi"}, units); i >= 0 {
+		return big.NewRat(1<<(10*(i+1)), 1)
+	}
+	return nil
+}
+
+func parseQuantity(text string) (quantity, error) {
+	units := strings.TrimLeft(text, "0123456789")
+	value, err := strconv.ParseInt(strings.TrimSuffix(text, units), 10, 64)
+	units = strings.TrimSpace(units)
+	if err != nil || unitSize(units) == nil {
+		return quantity{}, fmt.Errorf("%q is no amount: give a whole number, with a unit such as M, G, Mi or Gi if need be", text)
+	}
+	return quantity{value, units}, nil
+}
+
+// in converts q, rounding down.
+func (q quantity) in(units string) (int64, error) {
+	exact := big.NewRat(q.Value, 1)
+	exact.Mul(exact, unitSize(q.Units)).Quo(exact, unitSize(units))
+	whole := new(big.Int).Quo(exact.Num(), exact.Denom())
+	if whole.BitLen() > 31 {
+		return 0, fmt.Errorf("%d%s is too large for a container", q.Value, q.Units)
+	}
+	return whole.Int64(), nil
+}
+
+var strictPlace = regexp.MustCompile(`^(?:([^/]+)|(/[^/]+)(?:/([^/]+))?)$`)
+
+func masterPlacements(conf *hadoopconf.Config) ([]placement, error) {
+	const key = "mapreduce.job.am.strict-locality"
+	places := conf.Strings(key)
+	placements := []placement{{"*", len(places) == 0}}
+	for _, place := range places {
+		match := strictPlace.FindStringSubmatch(place)
+		if match == nil {
+			return nil, fmt.Errorf("%s holds %q: give NODE, /RACK or /RACK/NODE", key, place)
+		}
+		rack, node := match[2], match[3]
+		if rack == "" {
+			rack, node = "/default-rack", match[1]
+		}
+		i := slices.IndexFunc(placements, func(p placement) bool { return p.Name == rack })
+		if i < 0 {
+			i, placements = len(placements), append(placements, placement{rack, true})
+		}
+		if node != "" {
+			placements[i].Relax = false
+			placements = append(placements, placement{node, true})
+		}
+	}
+	return placements, nil
+}

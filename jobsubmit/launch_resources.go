@@ -1,0 +1,114 @@
+package jobsubmit
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/hadooppath"
+)
+
+// A localResource is a file that the node fetches before it starts the master.
+// Type and Visibility hold the names of YARN's enum values.
+type localResource struct {
+	Path       string `json:"path"`
+	Size       int64  `json:"size"`
+	Timestamp  int64  `json:"timestamp"`
+	Type       string `json:"type"`
+	Visibility string `json:"visibility"`
+	Pattern    string `json:"pattern,omitempty"`
+}
+
+// A pathResolver spells out the file system that holds a path, behind any mount
+// table, since a node may lack the client's.
+type pathResolver interface {
+	Resolve(path string) (string, error)
+}
+
+// localResources returns the master's files by their link names.
+func localResources(conf *hadoopconf.Config, paths pathResolver, files jobFiles) (map[string]localResource, error) {
+	own := func(info cluster.FileInfo) localResource {
+		return localResource{Path: info.Path, Size: info.Size, Timestamp: info.ModTime.UnixMilli(), Type: "FILE", Visibility: "APPLICATION"}
+	}
+	resources := map[string]localResource{
+		configFile:                      own(files.config),
+		"jobSubmitDir/" + splitFile:     own(files.split),
+		"jobSubmitDir/" + splitMetaFile: own(files.splitMeta),
+	}
+	if files.jar.Path != "" {
+		jar := own(files.jar)
+		jar.Type, jar.Pattern = "PATTERN", valueOr(conf, "mapreduce.job.jar.unpack.pattern", "(?:classes/|lib/).*")
+		if conf.Bool("mapreduce.job.jobjar.visibility", false) {
+			jar.Visibility = "PUBLIC"
+		}
+		resources[jarFile] = jar
+	}
+	for link, resource := range resources {
+		var err error
+		if resource.Path, err = paths.Resolve(resource.Path); err != nil {
+			return nil, err
+		}
+		resources[link] = resource
+	}
+	for _, kind := range cacheKinds {
+		entries, err := kind.read(conf, paths)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			resources[entry.link] = entry.localResource
+		}
+	}
+	return resources, nil
+}
+
+// A cacheKind is one of the two lists in which job.xml records the cache.
+type cacheKind struct{ name, resourceType string }
+
+var cacheKinds = []cacheKind{{"files", "FILE"}, {"archives", "ARCHIVE"}}
+
+type cachedResource struct {
+	localResource
+	link string
+}
+
+// read returns the entries as the master will read them for its tasks.
+func (k cacheKind) read(conf *hadoopconf.Config, paths pathResolver) ([]cachedResource, error) {
+	key := "mapreduce.job.cache." + k.name
+	uris, sizes, times, public := conf.Strings(key), conf.Strings(key+".filesizes"), conf.Strings(key+".timestamps"), conf.Strings(key+".visibilities")
+	if len(uris) > min(len(sizes), len(times), len(public)) {
+		return nil, fmt.Errorf("%s has entries with no size, time or visibility", key)
+	}
+	entries := make([]cachedResource, len(uris))
+	for i, uri := range uris {
+		file, fragment, err := hadooppath.ParseURI(uri)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+		entry := cachedResource{localResource{Type: k.resourceType, Visibility: "PRIVATE"}, file.Name()}
+		if fragment != "" {
+			entry.link = path.Clean(fragment)
+		} else if file.Name() == "*" {
+			// The node links each file of the directory.
+			file, _ = file.Parent()
+			entry.link = file.Name() + "/*"
+		}
+		if strings.EqualFold(public[i], "true") {
+			entry.Visibility = "PUBLIC"
+		}
+		if entry.Size, err = strconv.ParseInt(sizes[i], 10, 64); err != nil {
+			return nil, fmt.Errorf("%s.filesizes: %w", key, err)
+		}
+		if entry.Timestamp, err = strconv.ParseInt(times[i], 10, 64); err != nil {
+			return nil, fmt.Errorf("%s.timestamps: %w", key, err)
+		}
+		if entry.Path, err = paths.Resolve(file.String()); err != nil {
+			return nil, err
+		}
+		entries[i] = entry
+	}
+	return entries, nil
+}

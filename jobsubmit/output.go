@@ -1,0 +1,99 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/gosubmit/gosubmit/cluster"
+)
+
+const (
+	lazyOutputFormat   = "org.apache.hadoop.mapred.lib.LazyOutputFormat"
+	keyLazyOutputInner = "mapreduce.output.lazyoutputformat.outputformat"
+)
+
+// An outputRule says what a job's output format checks before the job starts.
+type outputRule struct {
+	format string
+	// known is false if only the format's Java code can tell.
+	known bool
+	// newDirectory: the format refuses a directory that exists.
+	newDirectory bool
+	// required: the format cannot do without a directory.
+	required bool
+}
+
+// directoryFormats are Hadoop's output formats that share FileOutputFormat's
+// check, without the package prefix org.apache.hadoop.
+var directoryFormats = map[string]bool{
+	"mapred.FileOutputFormat":                               true,
+	"mapred.TextOutputFormat":                               true,
+	"mapred.MapFileOutputFormat":                            true,
+	"mapred.SequenceFileOutputFormat":                       true,
+	"mapred.SequenceFileAsBinaryOutputFormat":               true,
+	"mapred.lib.MultipleOutputFormat":                       true,
+	"mapred.lib.MultipleTextOutputFormat":                   true,
+	"mapred.lib.MultipleSequenceFileOutputFormat":           true,
+	"mapreduce.lib.output.FileOutputFormat":                 true,
+	"mapreduce.lib.output.TextOutputFormat":                 true,
+	"mapreduce.lib.output.MapFileOutputFormat":              true,
+	"mapreduce.lib.output.SequenceFileOutputFormat":         true,
+	"mapreduce.lib.output.SequenceFileAsBinaryOutputFormat": true,
+	"mapred.lib.NullOutputFormat":                           false,
+	"mapreduce.lib.output.NullOutputFormat":                 false,
+}
+
+// findOutputRule looks at the format of the side that writes: the reduces, or
+// the maps if there are none.
+func (d *draft) findOutputRule() (outputRule, error) {
+	reduces, err := reduceCount(d.conf)
+	if err != nil {
+		return outputRule{}, err
+	}
+	newAPI := d.conf.Bool(keyNewReduceAPI, false)
+	if reduces == 0 {
+		newAPI = d.conf.Bool(keyNewMapAPI, false)
+	}
+	rule := outputRule{format: d.conf.Trimmed(outputFormatKey.in(newAPI)), known: true, newDirectory: true}
+	if strings.HasPrefix(rule.format, hadoopPackage) && strings.HasSuffix(rule.format, ".LazyOutputFormat") {
+		rule.format = d.conf.Trimmed(keyLazyOutputInner)
+	}
+	if rule.format != "" {
+		rule.newDirectory, rule.known = directoryFormats[strings.TrimPrefix(rule.format, hadoopPackage)]
+	}
+	if !rule.known {
+		rule.newDirectory, rule.known = directoryFormats[strings.TrimPrefix(d.knownOutputFormat(rule.format), hadoopPackage)]
+	}
+	// The old API lets a job of maps alone write nothing.
+	rule.required = rule.newDirectory && (newAPI || reduces > 0)
+	if rule.required && d.conf.Get(keyOutputDir) == "" {
+		return rule, errors.New("no output directory: pass -output DIR, or set " + keyOutputDir)
+	}
+	return rule, nil
+}
+
+// checkOutput refuses an output directory that exists, or says why it cannot
+// look.
+func (c *Client) checkOutput(ctx context.Context, rule outputRule, dir string) error {
+	if !rule.known {
+		c.log.Warn("skipped the output check: only Java code knows what " + rule.format + " requires")
+		return nil
+	}
+	if !rule.newDirectory || dir == "" {
+		return nil
+	}
+	switch _, err := c.fs.Stat(ctx, dir); {
+	case err == nil:
+		return fmt.Errorf("%w: %s; remove it or choose another", ErrOutputExists, dir)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case errors.Is(err, cluster.ErrUnsupportedScheme):
+		c.log.Warn("skipped the output check: " + dir + " is not in HDFS, so the job will not notice if it exists")
+		return nil
+	default:
+		return fmt.Errorf("checking the output directory: %w", err)
+	}
+}

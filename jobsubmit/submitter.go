@@ -1,0 +1,53 @@
+package jobsubmit
+
+import (
+	"net"
+	"os"
+
+	"github.com/gosubmit/gosubmit/cache"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+// recordSubmitter adds the keys by which Hadoop's client says who submitted a
+// job, and from where.
+func (c *Client) recordSubmitter(conf *hadoopconf.Config) {
+	conf.Set("mapreduce.job.user.name", c.session.User())
+	if host, err := os.Hostname(); err == nil {
+		conf.Set("mapreduce.job.submithostname", host)
+	}
+	conf.Set("mapreduce.job.submithostaddress", localAddress())
+	// Makes the master's web pages answer only through YARN's proxy.
+	conf.Set("hadoop.http.filter.initializers", "org.apache.hadoop.yarn.server.webproxy.amfilter.AmFilterInitializer")
+	// YARN enforces queue rights itself, so Hadoop's client always writes "*".
+	conf.Set("mapred.queue."+queueName(conf)+".acl-administer-jobs", "*")
+}
+
+// localAddress reads this machine's address from its interfaces. Looking up its
+// name, as Java does, can stall for seconds in a container.
+func localAddress() string {
+	addresses, _ := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
+			return network.IP.String()
+		}
+	}
+	return "127.0.0.1"
+}
+
+func queueName(conf *hadoopconf.Config) string {
+	return valueOr(conf, keyQueue, "default")
+}
+
+func valueOr(conf *hadoopconf.Config, key, fallback string) string {
+	if value, ok := conf.Lookup(key); ok {
+		return value
+	}
+	return fallback
+}
+
+// recordStaged adds the keys that say where the job's files are.
+func (p *Plan) recordStaged(conf *hadoopconf.Config, jobDir string, staged *cache.Staged) {
+	staged.Record(conf)
+	conf.Set("mapreduce.job.dir", jobDir)
+	setUnlessEmpty(conf, keyJobJar, p.jar.pathIn(jobDir))
+}
