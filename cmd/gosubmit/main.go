@@ -4,17 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/spf13/cobra"
+	"github.com/gosubmit/gosubmit/internal/cli"
 )
 
 func main() {
-	root := &cobra.Command{Use: "gosubmit", SilenceUsage: true}
-	for _, verb := range []*cobra.Command{splitsCommand(), runCommand(), jobCommand(), doctorCommand(), tokenCommand(), sandboxCommand(), demoCommand()} {
-		if verb != nil {
-			root.AddCommand(verb)
-		}
-	}
-	if root.Execute() != nil {
-		os.Exit(1)
-	}
+	os.Exit(cli.Execute(cli.SignalContext(), rootCommand(), os.Args[1:]))
 }

@@ -1,0 +1,27 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gosubmit",
+		Short: "Submit MapReduce jobs to Hadoop without a JVM",
+		Long: `gosubmit submits MapReduce jobs to Hadoop and follows them, without a JVM.
+
+It finds the cluster through HADOOP_CONF_DIR. Options take one dash or two.`,
+		Example: `  gosubmit doctor
+  gosubmit streaming -files count.py -input books -output counts -mapper count.py -reducer 'uniq -c'`,
+		Version: version(),
+	}
+	root.SetVersionTemplate("gosubmit {{.Version}}\n")
+	root.Flags().Bool("version", false, "print gosubmit's version")
+	for _, verb := range []*cobra.Command{
+		streamingCommand(), runCommand(), jobCommand(), splitsCommand(),
+		doctorCommand(), tokenCommand(), sandboxCommand(), demoCommand(), versionCommand(),
+	} {
+		if verb != nil {
+			root.AddCommand(verb)
+		}
+	}
+	return root
+}

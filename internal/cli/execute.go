@@ -1,0 +1,83 @@
+// Package cli holds what gosubmit's commands share: Hadoop's way of spelling
+// options, its generic options, signals and exit statuses.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/internal/display"
+)
+
+// Exit statuses. A signal n gives 128+n.
+const (
+	// StatusFailed is for bad usage, and for a job that failed or was killed.
+	StatusFailed       = 1
+	StatusNotSubmitted = 5
+	StatusFateUnknown  = 75
+	StatusTimedOut     = 124
+)
+
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e *exitError) Error() string {
+	if e.err == nil {
+		return fmt.Sprint("exit status ", e.status)
+	}
+	return e.err.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.err }
+
+// Exit returns an error that ends the command with status. A nil err means that
+// the command has said what there is to say.
+func Exit(status int, err error) error { return &exitError{status, err} }
+
+// Execute runs the command that args name, and returns the exit status.
+func Execute(ctx context.Context, root *cobra.Command, args []string) int {
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(explainFlagError)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+
+	cmd, words, err := translate(root, args)
+	if err == nil {
+		root.SetArgs(words)
+		err = root.ExecuteContext(ctx)
+	}
+	if err == nil {
+		return 0
+	}
+	exit, decided := errors.AsType[*exitError](err)
+	if !decided {
+		exit = &exitError{StatusFailed, err}
+		if cmd.Annotations[printsResult] != "" && slices.Contains(words, "--json") {
+			// The verb has printed nothing yet, and its caller expects an object.
+			_ = WriteJSON(root.OutOrStdout(), newResult(nil, err))
+		}
+	}
+	if signal, ok := errors.AsType[*signalError](context.Cause(ctx)); ok && exit.status != StatusFateUnknown {
+		exit.status = signal.status()
+	}
+	if exit.err != nil {
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), display.Safe(exit.err.Error()))
+	}
+	return exit.status
+}
+
+// WriteJSON writes value as indented JSON.
+func WriteJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

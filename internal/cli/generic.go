@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/display"
+)
+
+// Generic holds the options that say which cluster to use, and as whom.
+type Generic struct {
+	// Defines are settings as KEY=VALUE. A later one wins.
+	Defines []string
+	// ConfFiles are read after the site files.
+	ConfFiles []string
+	// FileSystem replaces fs.defaultFS.
+	FileSystem string
+	// Trace shows every call to the cluster.
+	Trace bool
+
+	resourceManager string
+	login           cluster.Options
+	display         *display.Display
+}
+
+// Bind adds the options to cmd and to its sub-commands.
+func (g *Generic) Bind(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
+	flags.StringArrayVarP(&g.Defines, "define", "D", nil, "set a configuration key, as `KEY=VALUE`")
+	flags.StringArrayVar(&g.ConfFiles, "conf", nil, "read this configuration `FILE` after the site files")
+	flags.StringVar(&g.FileSystem, "fs", "", "the default file system, as a `URI`")
+	flags.StringVar(&g.resourceManager, "jt", "", "the ResourceManager, as `HOST:PORT`")
+	flags.StringArrayVar(&g.login.TokenFiles, "tokenCacheFile", nil, "use the delegation tokens in this `FILE`")
+	flags.StringVar(&g.login.Keytab, "keytab", "", "log in to Kerberos from this keytab `FILE`")
+	flags.StringVar(&g.login.Principal, "principal", "", "log in from the keytab as `NAME`")
+	flags.BoolVarP(&g.Trace, "trace", "v", false, "show each call to the cluster, with its time")
+}
+
+// Config reads the site files and applies the options to them.
+func (g *Generic) Config() (*hadoopconf.Config, error) {
+	conf, err := hadoopconf.LoadEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range g.ConfFiles {
+		if err := conf.AddFile(file); err != nil {
+			return nil, err
+		}
+	}
+	if g.FileSystem == "local" || g.resourceManager == "local" {
+		return nil, errors.New(`gosubmit has no local mode: "gosubmit sandbox up" starts a real Hadoop on this machine`)
+	}
+	if uri := g.FileSystem; uri != "" {
+		if !strings.Contains(uri, "/") {
+			uri = "hdfs://" + uri
+		}
+		conf.Set("fs.defaultFS", uri)
+	}
+	if g.resourceManager != "" {
+		conf.Set("yarn.resourcemanager.address", g.resourceManager)
+	}
+	for _, define := range g.Defines {
+		key, value, ok := strings.Cut(define, "=")
+		if !ok || strings.TrimSpace(key) == "" {
+			return nil, fmt.Errorf("-D %s: write it as -D KEY=VALUE", key)
+		}
+		conf.Set(key, value)
+	}
+	conf.Set("mapreduce.client.genericoptionsparser.used", "true")
+	return conf, nil
+}
+
+// Connect logs in to the cluster that the options describe.
+func (g *Generic) Connect(cmd *cobra.Command) (*cluster.Cluster, error) {
+	conf, err := g.Config()
+	if err != nil {
+		return nil, err
+	}
+	return g.connect(cmd.Context(), cmd, conf)
+}
+
+func (g *Generic) connect(ctx context.Context, cmd *cobra.Command, conf *hadoopconf.Config) (*cluster.Cluster, error) {
+	options := g.login
+	options.Config, options.Logger = conf, g.Display(cmd).Logger()
+	for _, warning := range conf.Warnings() {
+		options.Logger.Warn(warning)
+	}
+	return cluster.Connect(ctx, options)
+}
+
+// Display returns the command's one view of progress and problems.
+func (g *Generic) Display(cmd *cobra.Command) *display.Display {
+	if g.display == nil {
+		g.display = display.New(cmd.ErrOrStderr(), display.Options{Verbose: g.Trace})
+	}
+	return g.display
+}

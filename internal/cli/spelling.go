@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gosubmit/gosubmit/internal/suggest"
+)
+
+const manyWords = "many-words"
+
+// TakeManyWords lets the named options take every word up to the next option, as
+// in "-input a b c".
+func TakeManyWords(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Annotations = map[string][]string{manyWords: {"true"}}
+	}
+}
+
+// translate rewrites Hadoop's spelling into cobra's: an option may have one dash,
+// a sub-command may look like an option, and options may come before it.
+func translate(root *cobra.Command, args []string) (*cobra.Command, []string, error) {
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		return root, args, nil
+	}
+	cmd, words, rest := findCommand(root, args)
+	cmd.InitDefaultHelpFlag()
+	cmd.InitDefaultVersionFlag()
+	given := map[string]string{}
+	var repeated error
+	for len(rest) > 0 {
+		word := rest[0]
+		rest = rest[1:]
+		if word == "--" {
+			return cmd, slices.Concat(words, []string{word}, rest), repeated
+		}
+		if !isOption(word) {
+			words = append(words, word)
+			continue
+		}
+		name, value, hasValue := splitOption(word)
+		flag := lookup(cmd, name)
+		if flag != nil {
+			name = flag.Name
+		}
+		if !hasValue && takesValue(flag) && len(rest) > 0 {
+			value, hasValue, rest = rest[0], true, rest[1:]
+		}
+		if !hasValue {
+			words = append(words, "--"+name)
+			continue
+		}
+		words = append(words, "--"+name+"="+value)
+		if flag == nil {
+			continue
+		}
+		for flag.Annotations[manyWords] != nil && len(rest) > 0 && !isOption(rest[0]) {
+			words, rest = append(words, "--"+name+"="+rest[0]), rest[1:]
+		}
+		// Hadoop would take the first value and cobra the last.
+		if _, isList := flag.Value.(pflag.SliceValue); !isList {
+			if earlier, ok := given[name]; ok && earlier != value {
+				repeated = fmt.Errorf("-%s is given twice, as %q and %q: keep one", name, earlier, value)
+			}
+			given[name] = value
+		}
+	}
+	return cmd, words, repeated
+}
+
+// findCommand returns the command, the words that name it, and the others.
+func findCommand(root *cobra.Command, args []string) (cmd *cobra.Command, path, rest []string) {
+	generic := &cobra.Command{}
+	new(Generic).Bind(generic)
+	for cmd = root; len(args) > 0 && cmd.HasSubCommands(); {
+		word := args[0]
+		name := word
+		if cmd != root {
+			name = strings.TrimLeft(word, "-")
+		}
+		if i := slices.IndexFunc(cmd.Commands(), func(sub *cobra.Command) bool { return sub.Name() == name || sub.HasAlias(name) }); i >= 0 {
+			cmd, path, args = cmd.Commands()[i], append(path, name), args[1:]
+			continue
+		}
+		if !isOption(word) {
+			break
+		}
+		length := 1
+		if name, _, hasValue := splitOption(word); !hasValue && (takesValue(lookup(cmd, name)) || takesValue(lookup(generic, name))) {
+			length = min(2, len(args))
+		}
+		rest, args = append(rest, args[:length]...), args[length:]
+	}
+	return cmd, path, append(rest, args...)
+}
+
+func isOption(word string) bool {
+	return len(word) > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9')
+}
+
+// splitOption takes apart -name, --name, -name=value and -Dkey=value.
+func splitOption(word string) (name, value string, hasValue bool) {
+	if setting, ok := strings.CutPrefix(word, "-D"); ok && setting != "" {
+		return "D", strings.TrimPrefix(setting, "="), true
+	}
+	return strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+}
+
+func lookup(cmd *cobra.Command, name string) *pflag.Flag {
+	for _, flags := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
+		if flag := flags.Lookup(name); flag != nil {
+			return flag
+		}
+		if len(name) == 1 && flags.ShorthandLookup(name) != nil {
+			return flags.ShorthandLookup(name)
+		}
+	}
+	return nil
+}
+
+func takesValue(flag *pflag.Flag) bool { return flag != nil && flag.NoOptDefVal == "" }
+
+// explainFlagError adds the options and sub-commands that a mistyped one may
+// have meant.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	help := fmt.Sprintf("see %q", cmd.CommandPath()+" --help")
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return fmt.Errorf("%w; %s", err, help)
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if nearest := suggest.Nearest(unknown.GetSpecifiedName(), names); len(nearest) > 0 {
+		help = "did you mean -" + strings.Join(nearest, " or -") + "?"
+	}
+	return fmt.Errorf("unknown option -%s; %s", unknown.GetSpecifiedName(), help)
+}

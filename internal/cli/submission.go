@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/cache"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/display"
+	"github.com/gosubmit/gosubmit/jobsubmit"
+)
+
+// Submission holds the options of every verb that submits a job.
+type Submission struct {
+	Generic
+	// Background returns as soon as YARN has accepted the job.
+	Background bool
+	// Announce, if set, is called once YARN has accepted the job, in place of
+	// printing its id. It is not called with --json.
+	Announce func(*jobsubmit.Running)
+
+	waiting                  Waiting
+	files, archives, libJars []string
+	dryRun, key, splitsLike  string
+}
+
+// Bind adds the options to cmd.
+func (s *Submission) Bind(cmd *cobra.Command) {
+	s.Generic.Bind(cmd)
+	s.waiting.killOnTimeout = true
+	s.waiting.Bind(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&s.files, "files", nil, "ship these files to the tasks: a `LIST` like a.py,b.txt#name")
+	flags.StringArrayVar(&s.archives, "archives", nil, "unpack this `LIST` of archives for the tasks")
+	flags.StringArrayVar(&s.libJars, "libjars", nil, "put this `LIST` of jars on the tasks' classpath")
+	flags.StringVar(&s.splitsLike, "splits-like", "", "split the input as this known format `CLASS` does")
+	flags.StringVar(&s.dryRun, "dry-run", "", "submit nothing, and write what would be sent into `DIR`")
+	flags.StringVar(&s.key, "key", "", "attach to the job running or done under this `KEY`, if there is one")
+	flags.BoolVar(&s.Background, "background", s.Background, "return once the job is accepted")
+}
+
+// Run adds the options to job, submits it and follows it.
+func (s *Submission) Run(cmd *cobra.Command, job jobsubmit.Job) error {
+	conf, err := s.Config()
+	if err != nil {
+		return err
+	}
+	if err := s.complete(cmd, &job, conf); err != nil {
+		return err
+	}
+	ctx, cancel := s.waiting.limit(cmd.Context())
+	defer cancel()
+	connection, err := s.connect(ctx, cmd, conf)
+	if err != nil {
+		return s.waiting.finish(cmd, nil, notSubmitted(ctx, err))
+	}
+	defer connection.Close()
+	client := jobsubmit.NewClient(connection)
+	if s.dryRun != "" {
+		return s.preview(ctx, cmd, client, job)
+	}
+	status, err := s.submit(ctx, cmd, client, job)
+	return s.waiting.finish(cmd, status, err)
+}
+
+// complete moves the options into job.
+func (s *Submission) complete(cmd *cobra.Command, job *jobsubmit.Job, conf *hadoopconf.Config) (err error) {
+	for _, name := range []string{"key", "dry-run"} {
+		// An unset shell variable must not turn these safeguards off.
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
+		}
+	}
+	job.Key, job.SplitsLike = s.key, s.splitsLike
+	if job.Cache.Files, err = prependEntries("-files", s.files, job.Cache.Files); err != nil {
+		return err
+	}
+	if job.Cache.Archives, err = prependEntries("-archives", s.archives, job.Cache.Archives); err != nil {
+		return err
+	}
+	if job.Cache.LibJars, err = prependEntries("-libjars", s.libJars, job.Cache.LibJars); err != nil {
+		return err
+	}
+	// The connection's configuration has these already. In the job they also beat
+	// its settings files, and count toward its identity under a key.
+	if job.Settings == nil {
+		job.Settings = map[string]string{}
+	}
+	for _, define := range s.Defines {
+		key, _, _ := strings.Cut(define, "=")
+		if _, ok := job.Settings[key]; !ok {
+			job.Settings[key], _ = conf.Raw(key)
+		}
+	}
+	return nil
+}
+
+func prependEntries(option string, lists []string, later []cache.Entry) ([]cache.Entry, error) {
+	var entries []cache.Entry
+	for _, list := range lists {
+		parsed, err := cache.ParseList(list)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", option, err)
+		}
+		entries = append(entries, parsed...)
+	}
+	return append(entries, later...), nil
+}
+
+func (s *Submission) preview(ctx context.Context, cmd *cobra.Command, client *jobsubmit.Client, job jobsubmit.Job) error {
+	plan, err := client.Plan(ctx, job)
+	if err == nil {
+		err = plan.WriteDir(s.dryRun)
+	}
+	if err != nil {
+		return s.waiting.finish(cmd, nil, notSubmitted(ctx, err))
+	}
+	if job.Trace.Planned != nil {
+		job.Trace.Planned(plan)
+	}
+	if s.waiting.json {
+		r := newResult(nil, nil)
+		r.State = stateDryRun
+		return WriteJSON(cmd.OutOrStdout(), r)
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Nothing was submitted. Input files: %d, maps: %d. The job's files are in %s\n",
+		plan.NumFiles(), plan.NumSplits(), display.Safe(s.dryRun))
+	return err
+}
+
+func (s *Submission) submit(ctx context.Context, cmd *cobra.Command, client *jobsubmit.Client, job jobsubmit.Job) (*jobsubmit.Status, error) {
+	view := s.Display(cmd)
+	var status *jobsubmit.Status
+	job.Trace = showSteps(view, job.Trace)
+	job.Trace.Accepted = func(accepted *jobsubmit.Status, attached bool) {
+		status = accepted
+		showAccepted(view, status, attached)
+	}
+	running, err := client.Submit(ctx, job)
+	if err != nil {
+		return nil, notSubmitted(ctx, err)
+	}
+	switch {
+	case s.waiting.json:
+	case s.Announce != nil:
+		s.Announce(running)
+	case s.Background:
+		fmt.Fprintln(cmd.OutOrStdout(), status.ID)
+	}
+	if s.Background {
+		view.Line("streaming.StreamJob", "Job is running in background.")
+	} else if status, err = s.waiting.follow(ctx, view, running); err != nil {
+		return status, err
+	}
+	if job.Output != "" {
+		view.Line("streaming.StreamJob", "Output directory: "+job.Output)
+	}
+	return status, nil
+}
+
+// showSteps extends trace by what the display shows of a submission.
+func showSteps(view *display.Display, trace jobsubmit.Trace) jobsubmit.Trace {
+	return jobsubmit.Trace{
+		Planned: func(plan *jobsubmit.Plan) {
+			if trace.Planned != nil {
+				trace.Planned(plan)
+			}
+			view.Line("mapred.FileInputFormat", "Total input files to process : "+strconv.Itoa(plan.NumFiles()))
+			view.Line("mapreduce.JobSubmitter", "number of splits:"+strconv.Itoa(plan.NumSplits()))
+		},
+		Uploaded: view.Upload,
+	}
+}
+
+// showAccepted prints Hadoop's lines for an attached job too, since wrappers take
+// the id from them.
+func showAccepted(view *display.Display, status *jobsubmit.Status, attached bool) {
+	if attached {
+		view.Logger().Info("the key belongs to " + status.ID.String() + "; attaching to it")
+	} else {
+		view.Line("mapreduce.JobSubmitter", "Submitting tokens for job: "+status.ID.String())
+	}
+	view.Line("impl.YarnClientImpl", "Submitted application "+status.ID.Application())
+	view.Line("mapreduce.Job", "The url to track the job: "+status.TrackingURL)
+}
+
+// notSubmitted gives the exit status for an error that left no job to follow.
+func notSubmitted(ctx context.Context, err error) error {
+	cause := context.Cause(ctx)
+	switch {
+	case errors.Is(err, jobsubmit.ErrFateUnknown):
+		return Exit(StatusFateUnknown, err)
+	case cause != nil:
+		// Execute replaces this status if the cause was a signal.
+		return Exit(StatusTimedOut, fmt.Errorf("%w; no job was started", cause))
+	case errors.Is(err, jobsubmit.ErrInvalidJob):
+		return Exit(StatusFailed, err)
+	}
+	return Exit(StatusNotSubmitted, err)
+}
