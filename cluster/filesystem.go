@@ -62,7 +62,8 @@ func (f *FileSystem) SameFileSystem(a, b string) bool {
 	return errA == nil && errB == nil && f.session.SameFileSystem(p, q)
 }
 
-// Open reads a file until ctx ends. Erasure-coded files are refused.
+// Open reads a file until ctx ends. An erasure-coded file is read from its data
+// blocks: a lost one is an error, and is not rebuilt from parity.
 func (f *FileSystem) Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	return f.OpenAt(ctx, path, 0)
 }

@@ -78,9 +78,17 @@ func TestANamespaceBuiltByJava(t *testing.T) {
 		}
 	})
 
-	t.Run("a striped file is refused by name", func(t *testing.T) {
-		_, err := files.Open(ctx, dir+"/striped/small")
-		assert.ErrorContains(t, err, "striped/small: erasure-coded files cannot be read")
+	t.Run("striped files read from any offset", func(t *testing.T) {
+		for file, err := range files.List(ctx, dir+"/striped") {
+			require.NoError(t, err)
+			want := make([]byte, file.Size)
+			for i := range want {
+				want[i] = byte(i % 251)
+			}
+			for _, offset := range []int64{0, file.Size / 3, file.Size * 9 / 10, file.Size} {
+				assert.True(t, slices.Equal(want[offset:], readFrom(t, files, file.Path, offset)), "%s from %d", file.Path, offset)
+			}
+		}
 	})
 
 	t.Run("our files stay replicated under a policy", func(t *testing.T) {

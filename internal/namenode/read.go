@@ -15,9 +15,6 @@ import (
 	"github.com/gosubmit/gosubmit/internal/pb/hdfspb"
 )
 
-// ErrErasureCoded is the error of opening a file whose blocks are striped.
-var ErrErasureCoded = errors.New("erasure-coded files cannot be read")
-
 // packetSize is what a DataNode sends or takes at a time.
 const packetSize = 64 << 10
 
@@ -32,25 +29,20 @@ func (c *Client) Open(ctx context.Context, path string, offset int64) (io.ReadCl
 	if blocks == nil {
 		return nil, fs.ErrNotExist
 	}
-	if policy := blocks.GetEcPolicy(); policy != nil && len(blocks.GetBlocks()) > 0 {
-		return nil, fmt.Errorf("%w: copy it to a directory without an erasure-coding policy", ErrErasureCoded)
-	}
 	defaults, err := c.ServerDefaults(ctx)
 	if err != nil {
 		return nil, err
 	}
-	b, err := c.newBridge(ctx, defaults, func(context.Context) map[string]handler {
-		return map[string]handler{
-			"getFileInfo":       answer(&hdfspb.GetFileInfoResponseProto{Fs: plainStatus(blocks.GetFileLength(), 0)}),
-			"getBlockLocations": answer(located),
-		}
-	})
-	if err != nil {
-		return nil, err
+	open := func(blocks *hdfspb.LocatedBlocksProto, offset int64) (io.ReadCloser, error) {
+		return c.download(ctx, defaults, path, blocks, offset)
 	}
-	d := &download{bridge: b}
-	if err := d.open(path, offset); err != nil {
-		d.Close()
+	var d io.ReadCloser
+	if blocks.GetEcPolicy() != nil {
+		d, err = openStriped(blocks, offset, open)
+	} else {
+		d, err = open(blocks, offset)
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -72,6 +64,27 @@ func (c *Client) Open(ctx context.Context, path string, offset int64) (io.ReadCl
 		io.Reader
 		io.Closer
 	}{r, d}, nil
+}
+
+// download has the library read replicated blocks as if they were the file at path.
+func (c *Client) download(ctx context.Context, defaults *hdfspb.FsServerDefaultsProto, path string,
+	blocks *hdfspb.LocatedBlocksProto, offset int64,
+) (io.ReadCloser, error) {
+	b, err := c.newBridge(ctx, defaults, func(context.Context) map[string]handler {
+		return map[string]handler{
+			"getFileInfo":       answer(&hdfspb.GetFileInfoResponseProto{Fs: plainStatus(blocks.GetFileLength(), 0)}),
+			"getBlockLocations": answer(&hdfspb.GetBlockLocationsResponseProto{Locations: blocks}),
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	d := &download{bridge: b}
+	if err := d.open(path, offset); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
 }
 
 // plainStatus is all that the library is told of a file. It never hears of

@@ -9,6 +9,7 @@
 package hdfspb
 
 import (
+	rpcpb "github.com/gosubmit/gosubmit/internal/pb/rpcpb"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -194,7 +195,7 @@ func (x *HdfsFileStatusProto_FileType) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use HdfsFileStatusProto_FileType.Descriptor instead.
 func (HdfsFileStatusProto_FileType) EnumDescriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9, 0}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{10, 0}
 }
 
 type HdfsFileStatusProto_Flags int32
@@ -256,7 +257,7 @@ func (x *HdfsFileStatusProto_Flags) UnmarshalJSON(b []byte) error {
 
 // Deprecated: Use HdfsFileStatusProto_Flags.Descriptor instead.
 func (HdfsFileStatusProto_Flags) EnumDescriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9, 1}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{10, 1}
 }
 
 type FsPermissionProto struct {
@@ -513,11 +514,14 @@ func (x *DatanodeInfoProto) GetLocation() string {
 }
 
 type LocatedBlockProto struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	B             *ExtendedBlockProto    `protobuf:"bytes,1,req,name=b" json:"b,omitempty"`
-	Offset        *uint64                `protobuf:"varint,2,req,name=offset" json:"offset,omitempty"`
-	Locs          []*DatanodeInfoProto   `protobuf:"bytes,3,rep,name=locs" json:"locs,omitempty"`
-	Corrupt       *bool                  `protobuf:"varint,4,req,name=corrupt" json:"corrupt,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	B       *ExtendedBlockProto    `protobuf:"bytes,1,req,name=b" json:"b,omitempty"`
+	Offset  *uint64                `protobuf:"varint,2,req,name=offset" json:"offset,omitempty"`
+	Locs    []*DatanodeInfoProto   `protobuf:"bytes,3,rep,name=locs" json:"locs,omitempty"`
+	Corrupt *bool                  `protobuf:"varint,4,req,name=corrupt" json:"corrupt,omitempty"`
+	// For a striped block group: which block each of locs holds, and its token.
+	BlockIndices  []byte              `protobuf:"bytes,9,opt,name=blockIndices" json:"blockIndices,omitempty"`
+	BlockTokens   []*rpcpb.TokenProto `protobuf:"bytes,10,rep,name=blockTokens" json:"blockTokens,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -580,15 +584,30 @@ func (x *LocatedBlockProto) GetCorrupt() bool {
 	return false
 }
 
+func (x *LocatedBlockProto) GetBlockIndices() []byte {
+	if x != nil {
+		return x.BlockIndices
+	}
+	return nil
+}
+
+func (x *LocatedBlockProto) GetBlockTokens() []*rpcpb.TokenProto {
+	if x != nil {
+		return x.BlockTokens
+	}
+	return nil
+}
+
 type LocatedBlocksProto struct {
-	state              protoimpl.MessageState    `protogen:"open.v1"`
-	FileLength         *uint64                   `protobuf:"varint,1,req,name=fileLength" json:"fileLength,omitempty"`
-	Blocks             []*LocatedBlockProto      `protobuf:"bytes,2,rep,name=blocks" json:"blocks,omitempty"`
-	UnderConstruction  *bool                     `protobuf:"varint,3,req,name=underConstruction" json:"underConstruction,omitempty"`
-	FileEncryptionInfo *FileEncryptionInfoProto  `protobuf:"bytes,6,opt,name=fileEncryptionInfo" json:"fileEncryptionInfo,omitempty"`
-	EcPolicy           *ErasureCodingPolicyProto `protobuf:"bytes,7,opt,name=ecPolicy" json:"ecPolicy,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	state               protoimpl.MessageState    `protogen:"open.v1"`
+	FileLength          *uint64                   `protobuf:"varint,1,req,name=fileLength" json:"fileLength,omitempty"`
+	Blocks              []*LocatedBlockProto      `protobuf:"bytes,2,rep,name=blocks" json:"blocks,omitempty"`
+	UnderConstruction   *bool                     `protobuf:"varint,3,req,name=underConstruction" json:"underConstruction,omitempty"`
+	IsLastBlockComplete *bool                     `protobuf:"varint,5,req,name=isLastBlockComplete" json:"isLastBlockComplete,omitempty"`
+	FileEncryptionInfo  *FileEncryptionInfoProto  `protobuf:"bytes,6,opt,name=fileEncryptionInfo" json:"fileEncryptionInfo,omitempty"`
+	EcPolicy            *ErasureCodingPolicyProto `protobuf:"bytes,7,opt,name=ecPolicy" json:"ecPolicy,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *LocatedBlocksProto) Reset() {
@@ -638,6 +657,13 @@ func (x *LocatedBlocksProto) GetBlocks() []*LocatedBlockProto {
 func (x *LocatedBlocksProto) GetUnderConstruction() bool {
 	if x != nil && x.UnderConstruction != nil {
 		return *x.UnderConstruction
+	}
+	return false
+}
+
+func (x *LocatedBlocksProto) GetIsLastBlockComplete() bool {
+	if x != nil && x.IsLastBlockComplete != nil {
+		return *x.IsLastBlockComplete
 	}
 	return false
 }
@@ -816,9 +842,56 @@ func (x *EncryptionZoneProto) GetKeyName() string {
 	return ""
 }
 
+type ECSchemaProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	DataUnits     *uint32                `protobuf:"varint,2,req,name=dataUnits" json:"dataUnits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ECSchemaProto) Reset() {
+	*x = ECSchemaProto{}
+	mi := &file_hdfspb_hdfs_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ECSchemaProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ECSchemaProto) ProtoMessage() {}
+
+func (x *ECSchemaProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_hdfs_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ECSchemaProto.ProtoReflect.Descriptor instead.
+func (*ECSchemaProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ECSchemaProto) GetDataUnits() uint32 {
+	if x != nil && x.DataUnits != nil {
+		return *x.DataUnits
+	}
+	return 0
+}
+
+// The NameNode gives only the id of one of its built-in policies.
 type ErasureCodingPolicyProto struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          *string                `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	Schema        *ECSchemaProto         `protobuf:"bytes,2,opt,name=schema" json:"schema,omitempty"`
+	CellSize      *uint32                `protobuf:"varint,3,opt,name=cellSize" json:"cellSize,omitempty"`
 	Id            *uint32                `protobuf:"varint,4,req,name=id" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -826,7 +899,7 @@ type ErasureCodingPolicyProto struct {
 
 func (x *ErasureCodingPolicyProto) Reset() {
 	*x = ErasureCodingPolicyProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[8]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +911,7 @@ func (x *ErasureCodingPolicyProto) String() string {
 func (*ErasureCodingPolicyProto) ProtoMessage() {}
 
 func (x *ErasureCodingPolicyProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[8]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +924,7 @@ func (x *ErasureCodingPolicyProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasureCodingPolicyProto.ProtoReflect.Descriptor instead.
 func (*ErasureCodingPolicyProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{8}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ErasureCodingPolicyProto) GetName() string {
@@ -859,6 +932,20 @@ func (x *ErasureCodingPolicyProto) GetName() string {
 		return *x.Name
 	}
 	return ""
+}
+
+func (x *ErasureCodingPolicyProto) GetSchema() *ECSchemaProto {
+	if x != nil {
+		return x.Schema
+	}
+	return nil
+}
+
+func (x *ErasureCodingPolicyProto) GetCellSize() uint32 {
+	if x != nil && x.CellSize != nil {
+		return *x.CellSize
+	}
+	return 0
 }
 
 func (x *ErasureCodingPolicyProto) GetId() uint32 {
@@ -899,7 +986,7 @@ const (
 
 func (x *HdfsFileStatusProto) Reset() {
 	*x = HdfsFileStatusProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[9]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +998,7 @@ func (x *HdfsFileStatusProto) String() string {
 func (*HdfsFileStatusProto) ProtoMessage() {}
 
 func (x *HdfsFileStatusProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[9]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1011,7 @@ func (x *HdfsFileStatusProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HdfsFileStatusProto.ProtoReflect.Descriptor instead.
 func (*HdfsFileStatusProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{9}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *HdfsFileStatusProto) GetFileType() HdfsFileStatusProto_FileType {
@@ -1042,7 +1129,7 @@ type DirectoryListingProto struct {
 
 func (x *DirectoryListingProto) Reset() {
 	*x = DirectoryListingProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[10]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1054,7 +1141,7 @@ func (x *DirectoryListingProto) String() string {
 func (*DirectoryListingProto) ProtoMessage() {}
 
 func (x *DirectoryListingProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[10]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1067,7 +1154,7 @@ func (x *DirectoryListingProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DirectoryListingProto.ProtoReflect.Descriptor instead.
 func (*DirectoryListingProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{10}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DirectoryListingProto) GetPartialListing() []*HdfsFileStatusProto {
@@ -1101,7 +1188,7 @@ const (
 
 func (x *FsServerDefaultsProto) Reset() {
 	*x = FsServerDefaultsProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[11]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1200,7 @@ func (x *FsServerDefaultsProto) String() string {
 func (*FsServerDefaultsProto) ProtoMessage() {}
 
 func (x *FsServerDefaultsProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[11]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1213,7 @@ func (x *FsServerDefaultsProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FsServerDefaultsProto.ProtoReflect.Descriptor instead.
 func (*FsServerDefaultsProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{11}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FsServerDefaultsProto) GetBlockSize() uint64 {
@@ -1167,7 +1254,7 @@ type DataEncryptionKeyProto struct {
 
 func (x *DataEncryptionKeyProto) Reset() {
 	*x = DataEncryptionKeyProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +1266,7 @@ func (x *DataEncryptionKeyProto) String() string {
 func (*DataEncryptionKeyProto) ProtoMessage() {}
 
 func (x *DataEncryptionKeyProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +1279,7 @@ func (x *DataEncryptionKeyProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataEncryptionKeyProto.ProtoReflect.Descriptor instead.
 func (*DataEncryptionKeyProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{12}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DataEncryptionKeyProto) GetKeyId() uint32 {
@@ -1213,7 +1300,7 @@ var File_hdfspb_hdfs_proto protoreflect.FileDescriptor
 
 const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\n" +
-	"\x11hdfspb/hdfs.proto\x12\rgosubmit.hdfs\"'\n" +
+	"\x11hdfspb/hdfs.proto\x12\rgosubmit.hdfs\x1a\x14rpcpb/security.proto\"'\n" +
 	"\x11FsPermissionProto\x12\x12\n" +
 	"\x04perm\x18\x01 \x02(\rR\x04perm\"\x8f\x01\n" +
 	"\x12ExtendedBlockProto\x12\x16\n" +
@@ -1230,18 +1317,22 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\aipcPort\x18\x06 \x02(\rR\aipcPort\"_\n" +
 	"\x11DatanodeInfoProto\x12.\n" +
 	"\x02id\x18\x01 \x02(\v2\x1e.gosubmit.hdfs.DatanodeIDProtoR\x02id\x12\x1a\n" +
-	"\blocation\x18\b \x01(\tR\blocation\"\xac\x01\n" +
+	"\blocation\x18\b \x01(\tR\blocation\"\x8c\x02\n" +
 	"\x11LocatedBlockProto\x12/\n" +
 	"\x01b\x18\x01 \x02(\v2!.gosubmit.hdfs.ExtendedBlockProtoR\x01b\x12\x16\n" +
 	"\x06offset\x18\x02 \x02(\x04R\x06offset\x124\n" +
 	"\x04locs\x18\x03 \x03(\v2 .gosubmit.hdfs.DatanodeInfoProtoR\x04locs\x12\x18\n" +
-	"\acorrupt\x18\x04 \x02(\bR\acorrupt\"\xb9\x02\n" +
+	"\acorrupt\x18\x04 \x02(\bR\acorrupt\x12\"\n" +
+	"\fblockIndices\x18\t \x01(\fR\fblockIndices\x12:\n" +
+	"\vblockTokens\x18\n" +
+	" \x03(\v2\x18.gosubmit.rpc.TokenProtoR\vblockTokens\"\xeb\x02\n" +
 	"\x12LocatedBlocksProto\x12\x1e\n" +
 	"\n" +
 	"fileLength\x18\x01 \x02(\x04R\n" +
 	"fileLength\x128\n" +
 	"\x06blocks\x18\x02 \x03(\v2 .gosubmit.hdfs.LocatedBlockProtoR\x06blocks\x12,\n" +
-	"\x11underConstruction\x18\x03 \x02(\bR\x11underConstruction\x12V\n" +
+	"\x11underConstruction\x18\x03 \x02(\bR\x11underConstruction\x120\n" +
+	"\x13isLastBlockComplete\x18\x05 \x02(\bR\x13isLastBlockComplete\x12V\n" +
 	"\x12fileEncryptionInfo\x18\x06 \x01(\v2&.gosubmit.hdfs.FileEncryptionInfoProtoR\x12fileEncryptionInfo\x12C\n" +
 	"\becPolicy\x18\a \x01(\v2'.gosubmit.hdfs.ErasureCodingPolicyProtoR\becPolicy\"\x99\x02\n" +
 	"\x17FileEncryptionInfoProto\x125\n" +
@@ -1256,9 +1347,13 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\x04path\x18\x02 \x02(\tR\x04path\x125\n" +
 	"\x05suite\x18\x03 \x02(\x0e2\x1f.gosubmit.hdfs.CipherSuiteProtoR\x05suite\x12_\n" +
 	"\x15cryptoProtocolVersion\x18\x04 \x02(\x0e2).gosubmit.hdfs.CryptoProtocolVersionProtoR\x15cryptoProtocolVersion\x12\x18\n" +
-	"\akeyName\x18\x05 \x02(\tR\akeyName\">\n" +
+	"\akeyName\x18\x05 \x02(\tR\akeyName\"-\n" +
+	"\rECSchemaProto\x12\x1c\n" +
+	"\tdataUnits\x18\x02 \x02(\rR\tdataUnits\"\x90\x01\n" +
 	"\x18ErasureCodingPolicyProto\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x124\n" +
+	"\x06schema\x18\x02 \x01(\v2\x1c.gosubmit.hdfs.ECSchemaProtoR\x06schema\x12\x1a\n" +
+	"\bcellSize\x18\x03 \x01(\rR\bcellSize\x12\x0e\n" +
 	"\x02id\x18\x04 \x02(\rR\x02id\"\xa5\x06\n" +
 	"\x13HdfsFileStatusProto\x12G\n" +
 	"\bfileType\x18\x01 \x02(\x0e2+.gosubmit.hdfs.HdfsFileStatusProto.FileTypeR\bfileType\x12\x12\n" +
@@ -1326,7 +1421,7 @@ func file_hdfspb_hdfs_proto_rawDescGZIP() []byte {
 }
 
 var file_hdfspb_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_hdfspb_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_hdfspb_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_hdfspb_hdfs_proto_goTypes = []any{
 	(CipherSuiteProto)(0),             // 0: gosubmit.hdfs.CipherSuiteProto
 	(CryptoProtocolVersionProto)(0),   // 1: gosubmit.hdfs.CryptoProtocolVersionProto
@@ -1340,34 +1435,38 @@ var file_hdfspb_hdfs_proto_goTypes = []any{
 	(*LocatedBlocksProto)(nil),        // 9: gosubmit.hdfs.LocatedBlocksProto
 	(*FileEncryptionInfoProto)(nil),   // 10: gosubmit.hdfs.FileEncryptionInfoProto
 	(*EncryptionZoneProto)(nil),       // 11: gosubmit.hdfs.EncryptionZoneProto
-	(*ErasureCodingPolicyProto)(nil),  // 12: gosubmit.hdfs.ErasureCodingPolicyProto
-	(*HdfsFileStatusProto)(nil),       // 13: gosubmit.hdfs.HdfsFileStatusProto
-	(*DirectoryListingProto)(nil),     // 14: gosubmit.hdfs.DirectoryListingProto
-	(*FsServerDefaultsProto)(nil),     // 15: gosubmit.hdfs.FsServerDefaultsProto
-	(*DataEncryptionKeyProto)(nil),    // 16: gosubmit.hdfs.DataEncryptionKeyProto
+	(*ECSchemaProto)(nil),             // 12: gosubmit.hdfs.ECSchemaProto
+	(*ErasureCodingPolicyProto)(nil),  // 13: gosubmit.hdfs.ErasureCodingPolicyProto
+	(*HdfsFileStatusProto)(nil),       // 14: gosubmit.hdfs.HdfsFileStatusProto
+	(*DirectoryListingProto)(nil),     // 15: gosubmit.hdfs.DirectoryListingProto
+	(*FsServerDefaultsProto)(nil),     // 16: gosubmit.hdfs.FsServerDefaultsProto
+	(*DataEncryptionKeyProto)(nil),    // 17: gosubmit.hdfs.DataEncryptionKeyProto
+	(*rpcpb.TokenProto)(nil),          // 18: gosubmit.rpc.TokenProto
 }
 var file_hdfspb_hdfs_proto_depIdxs = []int32{
 	6,  // 0: gosubmit.hdfs.DatanodeInfoProto.id:type_name -> gosubmit.hdfs.DatanodeIDProto
 	5,  // 1: gosubmit.hdfs.LocatedBlockProto.b:type_name -> gosubmit.hdfs.ExtendedBlockProto
 	7,  // 2: gosubmit.hdfs.LocatedBlockProto.locs:type_name -> gosubmit.hdfs.DatanodeInfoProto
-	8,  // 3: gosubmit.hdfs.LocatedBlocksProto.blocks:type_name -> gosubmit.hdfs.LocatedBlockProto
-	10, // 4: gosubmit.hdfs.LocatedBlocksProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
-	12, // 5: gosubmit.hdfs.LocatedBlocksProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
-	0,  // 6: gosubmit.hdfs.FileEncryptionInfoProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
-	1,  // 7: gosubmit.hdfs.FileEncryptionInfoProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	0,  // 8: gosubmit.hdfs.EncryptionZoneProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
-	1,  // 9: gosubmit.hdfs.EncryptionZoneProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	2,  // 10: gosubmit.hdfs.HdfsFileStatusProto.fileType:type_name -> gosubmit.hdfs.HdfsFileStatusProto.FileType
-	4,  // 11: gosubmit.hdfs.HdfsFileStatusProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
-	9,  // 12: gosubmit.hdfs.HdfsFileStatusProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
-	10, // 13: gosubmit.hdfs.HdfsFileStatusProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
-	12, // 14: gosubmit.hdfs.HdfsFileStatusProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
-	13, // 15: gosubmit.hdfs.DirectoryListingProto.partialListing:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	18, // 3: gosubmit.hdfs.LocatedBlockProto.blockTokens:type_name -> gosubmit.rpc.TokenProto
+	8,  // 4: gosubmit.hdfs.LocatedBlocksProto.blocks:type_name -> gosubmit.hdfs.LocatedBlockProto
+	10, // 5: gosubmit.hdfs.LocatedBlocksProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
+	13, // 6: gosubmit.hdfs.LocatedBlocksProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
+	0,  // 7: gosubmit.hdfs.FileEncryptionInfoProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
+	1,  // 8: gosubmit.hdfs.FileEncryptionInfoProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	0,  // 9: gosubmit.hdfs.EncryptionZoneProto.suite:type_name -> gosubmit.hdfs.CipherSuiteProto
+	1,  // 10: gosubmit.hdfs.EncryptionZoneProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	12, // 11: gosubmit.hdfs.ErasureCodingPolicyProto.schema:type_name -> gosubmit.hdfs.ECSchemaProto
+	2,  // 12: gosubmit.hdfs.HdfsFileStatusProto.fileType:type_name -> gosubmit.hdfs.HdfsFileStatusProto.FileType
+	4,  // 13: gosubmit.hdfs.HdfsFileStatusProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
+	9,  // 14: gosubmit.hdfs.HdfsFileStatusProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
+	10, // 15: gosubmit.hdfs.HdfsFileStatusProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
+	13, // 16: gosubmit.hdfs.HdfsFileStatusProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
+	14, // 17: gosubmit.hdfs.DirectoryListingProto.partialListing:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_hdfspb_hdfs_proto_init() }
@@ -1381,7 +1480,7 @@ func file_hdfspb_hdfs_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfspb_hdfs_proto_rawDesc), len(file_hdfspb_hdfs_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
