@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/gosubmit/gosubmit/internal/kms"
@@ -59,7 +60,9 @@ func (s *Session) fileCipher(ctx context.Context, provider string, info *hdfspb.
 		client.Token = &t
 	}
 	key, err := client.Decrypt(ctx, kms.EncryptedKey{Name: info.GetKeyName(), Version: info.GetEzKeyVersionName(), IV: info.GetIv(), Material: info.GetKey()})
-	if err != nil {
+	if client.Token != nil && errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("%w; if its token has expired or was cancelled, get a new one with `gosubmit token fetch`", err)
+	} else if err != nil {
 		return nil, err
 	}
 	return kms.NewStream(key, info.GetIv(), offset)
