@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosubmit/gosubmit/integration/internal/harness"
 	"github.com/gosubmit/gosubmit/internal/kerberos"
 	"github.com/gosubmit/gosubmit/internal/sasl"
 )
@@ -24,7 +26,8 @@ type peer struct {
 }
 
 func startPeer(t *testing.T, k *kdc, keytab string) *peer {
-	cmd := exec.Command("java", "-XX:TieredStopAtLevel=1", "-Djava.security.krb5.conf="+k.conf, "testdata/SaslPeer.java", keytab)
+	cmd := exec.Command(filepath.Join(harness.Hadoop(t).JavaHome, "bin", "java"), "-XX:TieredStopAtLevel=1",
+		"-Djava.security.krb5.conf="+k.conf, "-cp", harness.CompileJava(t, "testdata/*.java"), "SaslPeer", keytab)
 	cmd.Stderr = t.Output()
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
