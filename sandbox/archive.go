@@ -25,6 +25,7 @@ func (in *Installation) classArchive() string {
 // masters, tasks and the Java client map Hadoop's classes ready-made. A small
 // job on a throwaway sandbox shows which classes those are.
 func (in *Installation) archiveClasses(ctx context.Context, log *slog.Logger) error {
+	defer remind(log, "Still running the trial job")()
 	return buildOnce(ctx, in.classArchive(), func(archive string) error {
 		log.Info("Running a trial job to make later JVMs start faster, once")
 		dir, err := os.MkdirTemp("", "gosubmit-trial-")

@@ -77,7 +77,9 @@ func Install(ctx context.Context, opts Options) (*Installation, error) {
 	in := &Installation{Version: version, Home: home, JavaHome: jdk}
 	in.tools = filepath.Join(in.Home, "sandbox-"+toolsDigest(jdk))
 
+	stop := remind(opts.logger(), "Still fetching Hadoop")
 	err = buildOnce(ctx, in.Home, func(draft string) error { return in.fetch(ctx, draft, opts.logger()) })
+	stop()
 	if err != nil {
 		return nil, fmt.Errorf("fetch Hadoop %s: %w", version, err)
 	}
@@ -170,7 +172,7 @@ func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger
 	if _, err := exec.LookPath("mvn"); err != nil {
 		return errors.New("mvn is not on PATH: install Maven")
 	}
-	log.Info("Fetching Hadoop with Maven, once", "version", in.Version, "into", in.Home)
+	log.Info("Fetching Hadoop with Maven, which takes a few minutes, once", "version", in.Version, "into", in.Home)
 	if err := writeFile(filepath.Join(home, "pom.xml"), pom); err != nil {
 		return err
 	}

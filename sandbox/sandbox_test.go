@@ -4,12 +4,16 @@ package sandbox
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,6 +92,18 @@ func TestBuildOnce(t *testing.T) {
 	callers.Wait()
 	assert.EqualValues(t, 1, builds.Load())
 	assert.NoFileExists(t, filepath.Join(path, "half"))
+}
+
+func TestALongStepIsReportedUntilItEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		stop := remind(slog.New(slog.NewTextHandler(&log, nil)), "Still fetching")
+		time.Sleep(50 * time.Second)
+		stop()
+		time.Sleep(time.Hour)
+		assert.Equal(t, 2, strings.Count(log.String(), "Still fetching"))
+		assert.Contains(t, log.String(), "elapsed=40s")
+	})
 }
 
 func TestSignalReachesOnlyItsOwnSandbox(t *testing.T) {

@@ -3,15 +3,20 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
-const pollInterval = 25 * time.Millisecond
+const (
+	pollInterval     = 25 * time.Millisecond
+	reminderInterval = 20 * time.Second
+)
 
 var specialCharacter = regexp.MustCompile(`[^\w./@+~-]`)
 
@@ -64,6 +69,27 @@ func poll(ctx context.Context, done func() bool) error {
 		}
 	}
 	return nil
+}
+
+// remind logs message now and then until stop is called, so that a long
+// step is not taken for a hang.
+func remind(log *slog.Logger, message string) (stop func()) {
+	start, done := time.Now(), make(chan struct{})
+	var reminder sync.WaitGroup
+	reminder.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(reminderInterval):
+				log.Info(message, "elapsed", time.Since(start).Round(time.Second))
+			}
+		}
+	})
+	return func() {
+		close(done)
+		reminder.Wait()
+	}
 }
 
 // lock waits for an exclusive lock on the file at path, which it creates. The

@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gosubmit/gosubmit/internal/display"
 	"github.com/gosubmit/gosubmit/sandbox"
 )
 
@@ -24,7 +26,7 @@ Without --kerberos, any local user can run jobs on it, and they run as you.`,
   eval "$(gosubmit sandbox env)"
   gosubmit sandbox down`,
 	}
-	dir := cmd.PersistentFlags().String("dir", defaultSandboxDir(), "the sandbox's `directory`")
+	dir := cmd.PersistentFlags().String("dir", defaultSandboxDir(), "keep the sandbox's settings, data and logs in `DIR`")
 	cmd.AddCommand(sandboxUpCommand(dir), sandboxEnvCommand(dir), sandboxDownCommand(dir))
 	return cmd
 }
@@ -37,6 +39,11 @@ func defaultSandboxDir() string {
 	return filepath.Join(cache, "gosubmit", "sandbox")
 }
 
+// stepLogger shows the sandbox's slow steps.
+func stepLogger(cmd *cobra.Command) *slog.Logger {
+	return display.New(cmd.ErrOrStderr(), display.Options{Verbose: true}).Logger()
+}
+
 func sandboxUpCommand(dir *string) *cobra.Command {
 	var opts sandbox.Options
 	var defines []string
@@ -47,13 +54,16 @@ func sandboxUpCommand(dir *string) *cobra.Command {
 		Example: "  gosubmit sandbox up --kerberos --protection privacy",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts.Dir, opts.Settings, opts.Logger = *dir, map[string]string{}, nil
+			opts.Dir, opts.Settings, opts.Logger = *dir, map[string]string{}, stepLogger(cmd)
 			for _, define := range defines {
 				key, value, ok := strings.Cut(define, "=")
 				if !ok || strings.TrimSpace(key) == "" {
-					return fmt.Errorf("-D takes key=value, not %q", define)
+					return fmt.Errorf("-D %s: write it as -D KEY=VALUE", key)
 				}
 				opts.Settings[strings.TrimSpace(key)] = value
+			}
+			if opts.DataNodes == 0 {
+				return errors.New("--datanodes is 0: a sandbox needs at least one")
 			}
 			s, err := sandbox.Start(cmd.Context(), opts)
 			if err != nil {
@@ -69,16 +79,16 @@ func sandboxUpCommand(dir *string) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Version, "hadoop", sandbox.DefaultVersion, "the Hadoop `release`")
-	flags.IntVar(&opts.DataNodes, "datanodes", 3, "the `number` of DataNodes")
+	flags.StringVar(&opts.Version, "hadoop", sandbox.DefaultVersion, "the Hadoop `RELEASE`")
+	flags.IntVar(&opts.DataNodes, "datanodes", 3, "start `N` DataNodes")
 	flags.BoolVar(&opts.Kerberos, "kerberos", false, "start an MIT KDC and secure every daemon")
-	flags.StringVar(&opts.Protection, "protection", "", "with --kerberos, the `levels` on offer: authentication, integrity, privacy")
+	flags.StringVar(&opts.Protection, "protection", "", "with --kerberos, the `LEVELS` on offer: authentication, integrity, privacy")
 	flags.BoolVar(&opts.KMS, "kms", false, "add a key server and two encryption zones")
 	flags.BoolVar(&opts.Timeline, "timeline", false, "add YARN's timeline server")
 	flags.BoolVar(&opts.NameNodeHA, "namenode-ha", false, "run two NameNodes for hdfs://ns1")
 	flags.BoolVar(&opts.ResourceManagerHA, "resourcemanager-ha", false, "run two ResourceManagers, with ZooKeeper and recovery")
 	flags.BoolVar(&opts.Federation, "federation", false, "add a second name service, hdfs://ns2")
-	flags.StringArrayVarP(&defines, "define", "D", nil, "add `key=value` to the site files")
+	flags.StringArrayVarP(&defines, "define", "D", nil, "add `KEY=VALUE` to the site files")
 	return cmd
 }
 
@@ -104,7 +114,7 @@ func sandboxEnvCommand(dir *string) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&user, "user", "", "act as this `user`: alice, bob, scheduler or the superuser, hadoop")
+	cmd.Flags().StringVar(&user, "user", "", "act as this `USER`: alice, bob, scheduler or the superuser, hadoop")
 	return cmd
 }
 

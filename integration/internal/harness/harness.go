@@ -79,7 +79,7 @@ func atExit(cleanup func() error) {
 	suite.cleanups = append(suite.cleanups, cleanup)
 }
 
-// Binary returns the path of gosubmit, built without the race detector.
+// Binary returns the path of gosubmit, a static build without the race detector.
 func Binary(t testing.TB) string {
 	t.Helper()
 	if path := os.Getenv(BinaryVariable); path != "" {
@@ -88,6 +88,7 @@ func Binary(t testing.TB) string {
 	return once(t, "binary", func() (string, error) {
 		path := filepath.Join(suite.dir, "bin", "gosubmit")
 		build := exec.Command("go", "build", "-race=false", "-o", path, "github.com/gosubmit/gosubmit/cmd/gosubmit")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if output, err := build.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("build gosubmit: %w\n%s", err, output)
 		}
