@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
@@ -76,6 +77,7 @@ func (a *Auth) authenticate(ctx context.Context, socket net.Conn, addr string) (
 
 	n := negotiation{SASL: a.SASL, socket: socket, addr: addr}
 	layer, err := n.run(ctx)
+	var stream io.ReadWriter = socket
 	switch {
 	case err != nil:
 		return nil, nil, n.explain(err)
@@ -84,11 +86,12 @@ func (a *Auth) authenticate(ctx context.Context, socket net.Conn, addr string) (
 	case n.service != nil: // the ticket names the real user
 		user.RealUser = nil
 		n.refusals.Store(0)
+		stream = unconfirmedStream{socket, sync.OnceValue(n.awaitSuccess)}
 	}
-	if layer == nil {
-		return socket, user, nil
+	if layer != nil {
+		stream = newWrappedStream(stream, layer, cmp.Or(n.MaxReply, 128<<20))
 	}
-	return newWrappedStream(socket, layer, cmp.Or(n.MaxReply, 128<<20)), user, nil
+	return stream, user, nil
 }
 
 // A negotiation is the SASL exchange on one connection:
@@ -97,6 +100,8 @@ func (a *Auth) authenticate(ctx context.Context, socket net.Conn, addr string) (
 //	NEGOTIATE                    NEGOTIATE, with the methods on offer
 //	INITIATE, with one of them   CHALLENGE or SUCCESS
 //	RESPONSE, to each challenge  CHALLENGE or SUCCESS
+//
+// The server reads in order, so we wait only for answers that we have to check.
 type negotiation struct {
 	*SASL
 	socket net.Conn
@@ -129,7 +134,47 @@ func (n *negotiation) run(ctx context.Context) (sasl.Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.converse(mechanism, saslFrame(rpcpb.RpcSaslProto_INITIATE, response, method))
+	initiate := saslFrame(rpcpb.RpcSaslProto_INITIATE, response, method)
+	if n.service != nil {
+		return n.showTicket(mechanism, initiate)
+	}
+	return n.converse(mechanism, initiate)
+}
+
+var errUnproved = errors.New("the server ended the login without proving who it is: check its address, and what stands between")
+
+// showTicket takes one round trip for GSSAPI's three. The response to the
+// server's proof is always empty, so it goes ahead; and the final SUCCESS proves
+// nothing, so calls need not wait for it.
+func (n *negotiation) showTicket(mechanism sasl.Mechanism, initiate []byte) (sasl.Layer, error) {
+	if _, err := n.socket.Write(append(initiate, saslFrame(rpcpb.RpcSaslProto_RESPONSE, []byte{})...)); err != nil {
+		return nil, err
+	}
+	for {
+		answer, err := n.receive()
+		if err != nil {
+			return nil, err
+		}
+		if answer.GetState() != rpcpb.RpcSaslProto_CHALLENGE {
+			return nil, errUnproved
+		}
+		response, err := mechanism.Step(answer.GetToken())
+		if err != nil {
+			return nil, err
+		}
+		if layer, done := mechanism.Result(); done {
+			_, err := n.socket.Write(saslFrame(rpcpb.RpcSaslProto_RESPONSE, response))
+			return layer, err
+		}
+	}
+}
+
+func (n *negotiation) awaitSuccess() error {
+	answer, err := n.receive()
+	if err == nil && answer.GetState() != rpcpb.RpcSaslProto_SUCCESS {
+		return errNotDue
+	}
+	return err
 }
 
 func (n *negotiation) converse(mechanism sasl.Mechanism, frame []byte) (sasl.Layer, error) {
@@ -148,7 +193,7 @@ func (n *negotiation) converse(mechanism sasl.Mechanism, frame []byte) (sasl.Lay
 		case answer.GetState() == rpcpb.RpcSaslProto_SUCCESS && done && response == nil:
 			return layer, nil
 		case answer.GetState() != rpcpb.RpcSaslProto_CHALLENGE || response == nil:
-			return nil, errors.New("the server ended the login without proving who it is: check its address, and what stands between")
+			return nil, errUnproved
 		}
 		frame = saslFrame(rpcpb.RpcSaslProto_RESPONSE, response)
 	}
@@ -197,6 +242,10 @@ func (n *negotiation) exchange(frame []byte) (*rpcpb.RpcSaslProto, error) {
 	if _, err := n.socket.Write(frame); err != nil {
 		return nil, err
 	}
+	return n.receive()
+}
+
+func (n *negotiation) receive() (*rpcpb.RpcSaslProto, error) {
 	rep, err := readReply(n.socket, maxHandshakeReply)
 	switch {
 	case err != nil:
@@ -241,10 +290,12 @@ func saslFrame(state rpcpb.RpcSaslProto_SaslState, data []byte, method ...*rpcpb
 	return Frame(requestHeader([]byte{}, saslCallID, noRetryCount), Encode(&rpcpb.RpcSaslProto{State: &state, Token: data, Auths: method}))
 }
 
+var errNotDue = errors.New("the server's reply is not the SASL message that was due")
+
 func saslMessage(rep reply) (*rpcpb.RpcSaslProto, error) {
 	message := &rpcpb.RpcSaslProto{}
 	if rep.callID != saslCallID || proto.Unmarshal(rep.body, message) != nil {
-		return nil, errors.New("the server's reply is not the SASL message that was due")
+		return nil, errNotDue
 	}
 	return message, nil
 }

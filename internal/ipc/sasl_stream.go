@@ -11,6 +11,19 @@ import (
 	"github.com/gosubmit/gosubmit/internal/sasl"
 )
 
+// An unconfirmedStream is a connection whose first reply ends the negotiation.
+type unconfirmedStream struct {
+	io.ReadWriter
+	confirmed func() error // reads that reply, once
+}
+
+func (s unconfirmedStream) Read(p []byte) (int, error) {
+	if err := s.confirmed(); err != nil {
+		return 0, err
+	}
+	return s.ReadWriter.Read(p)
+}
+
 // A wrappedStream carries frames inside WRAP messages, signed or encrypted.
 // Where one message ends means nothing to the frames within.
 type wrappedStream struct {

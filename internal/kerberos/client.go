@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/jcmturner/gokrb5/v8/iana/flags"
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
 )
 
 // Options say who logs in, and how.
@@ -37,8 +37,9 @@ type Client struct {
 	dial          func(ctx context.Context, network, addr string) (net.Conn, error)
 	now           func() time.Time
 
-	fetching *semaphore.Weighted // held while tickets are got, so that each is got once
+	life     context.Context // ends with Close
 	stop     context.CancelFunc
+	fetching singleflight.Group // by service
 	renewing sync.WaitGroup
 
 	mu        sync.Mutex
@@ -51,7 +52,6 @@ type Client struct {
 func Login(ctx context.Context, config *Config, opts Options) (*Client, error) {
 	c := &Client{
 		config: config, keytab: opts.Keytab, dial: opts.Dial, now: opts.Now,
-		fetching: semaphore.NewWeighted(1), stop: func() {},
 		tickets: map[string]*ticket{}, refused: map[string]bool{},
 	}
 	if c.dial == nil {
@@ -66,6 +66,7 @@ func Login(ctx context.Context, config *Config, opts Options) (*Client, error) {
 			return nil, err
 		}
 	}
+	c.life, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if c.keytab != "" {
 		err = c.startFromKeytab(ctx)
 	} else {
@@ -73,6 +74,7 @@ func Login(ctx context.Context, config *Config, opts Options) (*Client, error) {
 		err = c.startFromCache(ctx)
 	}
 	if err != nil {
+		c.Close()
 		return nil, err
 	}
 	return c, nil
@@ -96,8 +98,7 @@ func (c *Client) startFromCache(ctx context.Context) error {
 	}
 	for _, t := range c.tickets {
 		if t.valid(c.now()) {
-			ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-			c.renewing.Go(func() { c.keepRenewing(ctx) })
+			c.renewing.Go(func() { c.keepRenewing(c.life) })
 			return nil
 		}
 	}
@@ -118,7 +119,7 @@ func (c *Client) Expiry() time.Time {
 	return time.Time{}
 }
 
-// Close stops the renewal of the ticket.
+// Close ends all exchanges with KDCs.
 func (c *Client) Close() {
 	c.stop()
 	c.renewing.Wait()
@@ -160,26 +161,36 @@ func (c *Client) stamp() time.Time {
 	return now
 }
 
+// Expect starts to get the ticket for a service that is about to be dialled.
+func (c *Client) Expect(service Principal) {
+	if !c.held(service).fresh(c.now()) {
+		c.startFetch(service)
+	}
+}
+
 // ticketFor returns a ticket for service. One near its end is replaced, but
 // still serves if that fails.
 func (c *Client) ticketFor(ctx context.Context, service Principal) (*ticket, error) {
 	if t := c.held(service); t.fresh(c.now()) {
 		return t, nil
 	}
-	if err := c.fetching.Acquire(ctx, 1); err != nil {
-		return nil, err
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case fetched := <-c.startFetch(service):
+		if t := c.held(service); t.valid(c.now()) {
+			return t, nil
+		}
+		// Forget may have dropped it already.
+		t, _ := fetched.Val.(*ticket)
+		return t, fetched.Err
 	}
-	defer c.fetching.Release(1)
-	if t := c.held(service); t.fresh(c.now()) {
-		return t, nil
-	}
-	t, err := c.fetch(ctx, service)
-	if err == nil {
-		c.hold(service, t)
-	} else if old := c.held(service); old.valid(c.now()) {
-		return old, nil
-	}
-	return t, err
+}
+
+// startFetch joins the fetch under way, if there is one. It outlives a caller
+// who gives up, so that the next one hears of a silent KDC in time.
+func (c *Client) startFetch(service Principal) <-chan singleflight.Result {
+	return c.fetching.DoChan(service.String(), func() (any, error) { return c.fetch(c.life, service) })
 }
 
 func (c *Client) fetch(ctx context.Context, service Principal) (*ticket, error) {
@@ -190,27 +201,38 @@ func (c *Client) fetch(ctx context.Context, service Principal) (*ticket, error) 
 	if err != nil {
 		return nil, err
 	}
-	return c.serviceTicket(ctx, tgt, service)
+	t, err := c.serviceTicket(ctx, tgt, service)
+	if err == nil {
+		c.hold(service, t)
+	}
+	return t, err
 }
 
 // homeTicket returns the ticket-granting ticket, after logging in again or
 // reading the cache again if it is near its end.
-func (c *Client) homeTicket(ctx context.Context) (t *ticket, err error) {
-	if t = c.held(c.homeGranter()); t.fresh(c.now()) {
-		return t, nil
-	}
-	if c.keytab == "" {
-		err = c.readCache(ctx)
-	} else if t, err = c.loginWithKeytab(ctx); err == nil {
-		c.hold(c.homeGranter(), t)
-	}
-	if t = c.held(c.homeGranter()); t.valid(c.now()) {
+func (c *Client) homeTicket(ctx context.Context) (*ticket, error) {
+	_, err, _ := c.fetching.Do("", func() (any, error) { return nil, c.refreshHomeTicket(ctx) })
+	if t := c.held(c.homeGranter()); t.valid(c.now()) {
 		return t, nil
 	}
 	if err == nil {
 		err = c.expired()
 	}
 	return nil, err
+}
+
+func (c *Client) refreshHomeTicket(ctx context.Context) error {
+	switch {
+	case c.held(c.homeGranter()).fresh(c.now()):
+		return nil
+	case c.keytab == "":
+		return c.readCache(ctx)
+	}
+	t, err := c.loginWithKeytab(ctx)
+	if err == nil {
+		c.hold(c.homeGranter(), t)
+	}
+	return err
 }
 
 // readCache takes the tickets of the cache that outlast those held.

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	kdcTimeout   = 10 * time.Second // for one KDC
-	kdcHeadStart = time.Second      // before the next one is asked as well
+	kdcTimeout   = 8 * time.Second // for one KDC; TCP and then UDP must fit in a call's patience
+	kdcHeadStart = time.Second     // before the next one is asked as well
 	maxKDCReply  = 1 << 20
 )
 

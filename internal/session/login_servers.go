@@ -31,6 +31,7 @@ func (s *Session) auth(server Server) ipc.Auth {
 	if !l.secure && len(l.tokens.OfKind(server.TokenKind)) == 0 {
 		return auth
 	}
+	s.expectTickets(server)
 	auth.SASL = &ipc.SASL{
 		Protection:  l.protection,
 		AllowSimple: !l.secure || s.conf.Bool("ipc.client.fallback-to-simple-auth-allowed", false),
@@ -44,6 +45,34 @@ func (s *Session) auth(server Server) ipc.Auth {
 		},
 	}
 	return auth
+}
+
+// expectTickets asks the KDC while the server is dialled and names itself. If
+// the configured name is not the one that it gives, a request was wasted.
+func (s *Session) expectTickets(server Server) {
+	l := s.login
+	configured, err := kerberos.ParsePrincipal(s.conf.Trimmed(server.PrincipalKey))
+	if err != nil || len(configured.Name) != 2 || l.kerberos == nil || len(l.tokens.OfKind(server.TokenKind)) > 0 {
+		return
+	}
+	for _, addr := range server.Addrs {
+		expected := configured.WithHost(hostOf(addr))
+		if _, err := netip.ParseAddr(expected.Name[1]); err != nil {
+			expected.Realm = s.serverRealm(server.PrincipalKey, expected.Name[1])
+			l.kerberos.Expect(expected)
+		}
+	}
+}
+
+// serverRealm returns the realm of the server on host. Under a pattern the
+// principal at key may be another cluster's, so it counts for less.
+func (s *Session) serverRealm(key, host string) string {
+	configured, _ := kerberos.ParsePrincipal(s.conf.Trimmed(key))
+	mapped := s.login.krb5.RealmOf(host)
+	if s.conf.Trimmed(key+".pattern") != "" {
+		return cmp.Or(mapped, configured.Realm, s.login.defaultRealm())
+	}
+	return cmp.Or(configured.Realm, mapped, s.login.defaultRealm())
 }
 
 func (s *Session) tokenFor(ctx context.Context, server Server, addr string) (token.Token, error) {
@@ -66,10 +95,8 @@ func (s *Session) tokenFor(ctx context.Context, server Server, addr string) (tok
 // serverPrincipal accepts the name that a server claims if it fits the pattern
 // at key + ".pattern" or, without one, is the principal at key.
 func (s *Session) serverPrincipal(ctx context.Context, key, host string, claimed kerberos.Principal) (kerberos.Principal, error) {
-	configured, err := kerberos.ParsePrincipal(s.conf.Trimmed(key))
-	mapped := s.login.krb5.RealmOf(claimed.Name[1])
+	claimed.Realm = s.serverRealm(key, claimed.Name[1])
 	if text := s.conf.Trimmed(key + ".pattern"); text != "" {
-		claimed.Realm = cmp.Or(mapped, configured.Realm, s.login.defaultRealm())
 		pattern, err := glob.Compile(text)
 		if err != nil {
 			return claimed, fmt.Errorf("%s.pattern: %w", key, err)
@@ -80,7 +107,7 @@ func (s *Session) serverPrincipal(ctx context.Context, key, host string, claimed
 		return claimed, nil
 	}
 
-	claimed.Realm = cmp.Or(configured.Realm, mapped, s.login.defaultRealm())
+	configured, err := kerberos.ParsePrincipal(s.conf.Trimmed(key))
 	if err != nil {
 		return claimed, fmt.Errorf("%s does not give its Kerberos principal: set it as on the cluster, where it is %s", key, claimed)
 	}

@@ -60,32 +60,50 @@ func (c *JobCredentials) Cancel(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-// JobCredentials gathers what a job needs to reach paths and the cluster's
-// services: the user's own tokens and secrets, new delegation tokens for the
-// rest, and the shuffle's secret. It sets the keys of conf that go with them.
+// JobCredentials is [Session.StartJobCredentials] in one step.
 func (s *Session) JobCredentials(ctx context.Context, conf *hadoopconf.Config, paths []string) (*JobCredentials, error) {
-	c, err := s.ownCredentials(conf)
-	if err != nil {
-		return nil, err
-	}
-	if s.login.secure {
-		_, withManager := s.rpcIssuer(s.ResourceManagerServer()).held(ctx, &c.all)
-		// A job that can submit others may have to ask about them, too.
-		if err := s.fetchTokens(ctx, c, conf, tokenNeeds{paths: paths, history: withManager}); err != nil {
-			return nil, err
-		}
-	}
-	if conf.Bool("mapreduce.job.token.tracking.ids.enabled", false) {
-		var ids []string
-		for _, t := range c.all.Tokens() {
-			ids = append(ids, fmt.Sprintf("%x", md5.Sum(t.Identifier)))
-		}
-		conf.Set("mapreduce.job.token.tracking.ids", strings.Join(ids, ","))
-	}
-	return c, nil
+	return s.StartJobCredentials(ctx, conf, paths)()
 }
 
-// PreviewCredentials is the part of [Session.JobCredentials] that a dry run can
+// StartJobCredentials gathers what a job needs to reach paths and the cluster's
+// services: the user's own tokens and secrets, new delegation tokens for the
+// rest, and the shuffle's secret. The keys of conf that go with them are set
+// when it returns, so job.xml can be written while the servers are asked. The
+// caller must call wait.
+func (s *Session) StartJobCredentials(ctx context.Context, conf *hadoopconf.Config, paths []string) (wait func() (*JobCredentials, error)) {
+	c, err := s.ownCredentials(conf)
+	var fetching sync.WaitGroup
+	if err == nil && s.login.secure {
+		conf := conf.Clone()
+		fetching.Go(func() {
+			// A job that can submit others may have to ask about them, too.
+			_, withManager := s.rpcIssuer(s.ResourceManagerServer()).held(ctx, &c.all)
+			err = s.fetchTokens(ctx, c, conf, tokenNeeds{paths: paths, history: withManager})
+		})
+	}
+	wait = func() (*JobCredentials, error) {
+		if fetching.Wait(); err != nil {
+			return nil, err
+		}
+		return c, nil
+	}
+	if conf.Bool("mapreduce.job.token.tracking.ids.enabled", false) {
+		if c, err := wait(); err == nil {
+			conf.Set("mapreduce.job.token.tracking.ids", c.trackingIDs())
+		}
+	}
+	return wait
+}
+
+func (c *JobCredentials) trackingIDs() string {
+	var ids []string
+	for _, t := range c.all.Tokens() {
+		ids = append(ids, fmt.Sprintf("%x", md5.Sum(t.Identifier)))
+	}
+	return strings.Join(ids, ",")
+}
+
+// PreviewCredentials is the part of [Session.StartJobCredentials] that a dry run can
 // do: it checks the user's files and sets the same keys, and asks no server.
 func (s *Session) PreviewCredentials(conf *hadoopconf.Config) error {
 	_, err := s.ownCredentials(conf)
