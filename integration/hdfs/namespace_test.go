@@ -86,7 +86,7 @@ func TestANamespaceBuiltByJava(t *testing.T) {
 				want[i] = byte(i % 251)
 			}
 			for _, offset := range []int64{0, file.Size / 3, file.Size * 9 / 10, file.Size} {
-				assert.True(t, slices.Equal(want[offset:], readFrom(t, files, file.Path, offset)), "%s from %d", file.Path, offset)
+				assert.True(t, slices.Equal(want[offset:], readFrom(t, files, file.Path, int(offset))), "%s from %d", file.Path, offset)
 			}
 		}
 	})
