@@ -74,12 +74,24 @@ func TestExceptionsBecomeErrors(t *testing.T) {
 
 func TestARefusedUserIsFinalAndNothingIsLost(t *testing.T) {
 	c, network := fakeService(t, Options{}, func(call *fakeCall) {
+		call.header.CallId = new(int32(contextCallID))
 		call.reply(rpcpb.RpcResponseHeaderProto_FATAL, "org.apache.hadoop.security.authorize.AuthorizationException", "not allowed")
 	}, echo)
 	_, err := say(t.Context(), c, "x")
 	assert.ErrorIs(t, err, fs.ErrPermission)
 	assert.NotErrorIs(t, err, ErrReplyLost)
 	assert.Len(t, network.seen(), 1)
+}
+
+func TestAHangUpOverOneCallLeavesEarlierOnesInDoubt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := fakeService(t, Options{Retry: Retry{Attempts: 1}}, inTurn(ignore, func(call *fakeCall) {
+			call.reply(rpcpb.RpcResponseHeaderProto_FATAL, "org.apache.hadoop.ipc.RetriableException", "Server too busy")
+		}))
+		time.AfterFunc(time.Second, func() { _, _ = say(t.Context(), c, "one too many") })
+		_, err := say(t.Context(), c, "queued")
+		assert.ErrorIs(t, err, ErrReplyLost)
+	})
 }
 
 func TestACancelledCallLeavesTheConnectionToOthers(t *testing.T) {

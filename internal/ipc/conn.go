@@ -125,10 +125,14 @@ func (c *conn) readReplies(stream io.Reader) error {
 		if err != nil {
 			return err
 		}
+		// Negative ids belong to the handshake. Any other shows that the server reads
+		// calls, even if it hangs up over this one, as it does when its queue is full.
+		if rep.callID >= 0 {
+			c.answered.Store(true)
+		}
 		if rep.fatal {
 			return rep.remote
 		}
-		c.answered.Store(true)
 		if waiter := c.take(rep.callID); waiter != nil { // or the caller has given up
 			waiter <- rep
 		}
