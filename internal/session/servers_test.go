@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -132,5 +133,13 @@ func TestDataNodesMustOfferTheWeakestProtectionListed(t *testing.T) {
 		tuning, err := readTuning(site(pairs))
 		require.NoError(t, err)
 		assert.Equal(t, want, tuning.hdfs.Protection, pairs)
+	}
+}
+
+func TestTheReplyLimitCanBeLifted(t *testing.T) {
+	for value, want := range map[string]int{"1000": 1000, "0": math.MaxInt32, "-1": math.MaxInt32} {
+		tuning, err := readTuning(site("ipc.maximum.response.length=" + value))
+		require.NoError(t, err)
+		assert.Equal(t, want, tuning.maxReply, value)
 	}
 }

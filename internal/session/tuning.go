@@ -32,7 +32,7 @@ func readTuning(conf *hadoopconf.Config) (tuning, error) {
 	t := tuning{
 		connectTimeout:  r.millis("ipc.client.connect.timeout", 0),
 		rpcTimeout:      r.millis("ipc.client.rpc-timeout.ms", 0),
-		maxReply:        r.count("ipc.maximum.response.length", 0),
+		maxReply:        r.replyLimit(),
 		maxInFlight:     r.count("gosubmit.ipc.max.concurrent.calls", 0),
 		nameNode:        r.nameNodeRetry(),
 		nameService:     r.nameServiceRetry(),
@@ -78,6 +78,15 @@ func (r *settings) millis(key string, fallback time.Duration) time.Duration {
 		return time.Duration(min(n, longest)) * time.Millisecond
 	}
 	return fallback
+}
+
+// replyLimit is zero if unset. To Hadoop, a limit of zero or less is none.
+func (r *settings) replyLimit() int {
+	const key = "ipc.maximum.response.length"
+	if !r.conf.IsSet(key) {
+		return 0
+	}
+	return cmp.Or(r.count(key, 0), math.MaxInt32)
 }
 
 // connectRetry is the policy towards a server that has no twin.
