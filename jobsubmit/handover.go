@@ -24,7 +24,8 @@ const (
 
 // handOver sends the application and waits until YARN accepts or refuses it.
 // Sending it again is safe, since a ResourceManager ignores an id that it knows.
-// An error other than an UnconfirmedError means that the job will not run.
+// An error other than an UnconfirmedError means that the job will not run. It
+// comes with a status if the job was accepted first, and then withdrawn.
 func (c *Client) handOver(caller context.Context, job *stagedJob) (*Status, error) {
 	rm, err := c.resourceManager()
 	if err != nil {
@@ -36,12 +37,25 @@ func (c *Client) handOver(caller context.Context, job *stagedJob) (*Status, erro
 	if status, err := send(ctx, rm, job); err != nil || caller.Err() == nil {
 		return status, err
 	}
-	killCtx, cancel := cleanupContext(caller)
-	defer cancel()
-	if err := c.attachStaged(job.id, job.dir).Kill(killCtx); err != nil {
+	status, err := c.withdraw(caller, job)
+	switch {
+	case err != nil:
 		return nil, &UnconfirmedError{job.id, fmt.Errorf("withdrawing it: %w", err)}
+	case status.State == Succeeded:
+		return status, nil // Too late: to deny the job would get it run twice.
 	}
-	return nil, context.Cause(caller)
+	return status, context.Cause(caller)
+}
+
+// withdraw kills a job whose submitter has given up, and tells how it ended.
+func (c *Client) withdraw(ctx context.Context, job *stagedJob) (*Status, error) {
+	ctx, cancel := cleanupContext(ctx)
+	defer cancel()
+	running := c.attachStaged(job.id, job.dir)
+	if err := running.Kill(ctx); err != nil {
+		return nil, err
+	}
+	return running.Status(ctx)
 }
 
 func send(ctx context.Context, rm *yarn.Client, job *stagedJob) (*Status, error) {
@@ -49,6 +63,9 @@ func send(ctx context.Context, rm *yarn.Client, job *stagedJob) (*Status, error)
 	mayHaveLanded := false
 	for range maxSends {
 		sendErr := rm.Submit(ctx, application)
+		if isDuplicate(sendErr) {
+			sendErr = nil
+		}
 		mayHaveLanded = mayHaveLanded || sendErr == nil || errors.Is(sendErr, ipc.ErrReplyLost)
 		if !mayHaveLanded && isRefusal(sendErr) {
 			return nil, refusal(job, sendErr.Error(), sendErr)
@@ -70,6 +87,12 @@ func send(ctx context.Context, rm *yarn.Client, job *stagedJob) (*Status, error)
 		}
 	}
 	return nil, &UnconfirmedError{job.id, fmt.Errorf("the ResourceManager does not know it after %d tries", maxSends)}
+}
+
+// isDuplicate recognises the answer to a copy that arrives while another is being
+// admitted. Only later copies are ignored in silence.
+func isDuplicate(err error) bool {
+	return ipc.Threw(err, "YarnException") && strings.Contains(err.Error(), "is already present")
 }
 
 // isRefusal tells an answer about the application from trouble in reaching an

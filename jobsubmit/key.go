@@ -1,6 +1,7 @@
 package jobsubmit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,7 +170,8 @@ func (s *keyedSubmission) startTry(ctx context.Context, t try, staged *stagedJob
 		return nil, &UnconfirmedError{t.id, fmt.Errorf("%w; it stays staged, and the next run with its key will send it", err)}
 	}
 	if err != nil && !errors.Is(err, ErrFateUnknown) {
-		s.recordOutcome(ctx, t, &Status{State: notAccepted})
+		// A job that was withdrawn may have begun to write, like any that was killed.
+		s.recordOutcome(ctx, t, cmp.Or(status, &Status{State: notAccepted}))
 		s.discard(ctx, staged)
 	}
 	return status, err

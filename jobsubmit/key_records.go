@@ -62,7 +62,7 @@ type outcome struct {
 	Finished time.Time `json:"finished,omitzero"`
 }
 
-// notAccepted is the outcome of a try that YARN refused or that was withdrawn.
+// notAccepted is the outcome of a try that YARN refused.
 const notAccepted State = "NOT_ACCEPTED"
 
 // A try is one attempt to start a job under a key. They count from 1.

@@ -10,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/gosubmit/gosubmit/integration/internal/harness"
 	"github.com/gosubmit/gosubmit/integration/internal/proxy"
 	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
 	"github.com/gosubmit/gosubmit/jobsubmit"
@@ -42,14 +44,19 @@ func forEveryCut(t *testing.T, points []point, test func(*testing.T, point, prox
 
 func TestEveryCutIsSurvived(t *testing.T) {
 	w := newWorld(t)
-	forEveryCut(t, w.submissionPoints(t, ""), func(t *testing.T, at point, cut proxy.Action) {
-		client, tr := w.newProxied(t, nil), w.newTrial(t)
-		reached := client.at(at, func(*proxy.Proxy) proxy.Action { return cut })
-		running, err := client.Submit(t.Context(), tr.job)
-		require.NoError(t, err)
-		requireReached(t, reached)
-		tr.requireOnly(running.ID())
-	})
+	for name, key := range map[string]string{"plain": "", "keyed": "key"} {
+		t.Run(name, func(t *testing.T) {
+			forEveryCut(t, w.submissionPoints(t, key), func(t *testing.T, at point, cut proxy.Action) {
+				client, tr := w.newProxied(t, nil), w.newTrial(t)
+				tr.job.Key = key
+				reached := client.at(at, func(*proxy.Proxy) proxy.Action { return cut })
+				running, err := client.Submit(t.Context(), tr.job)
+				require.NoError(t, err)
+				requireReached(t, reached)
+				tr.requireOnly(running.ID())
+			})
+		})
+	}
 }
 
 // Here the server stays away for a while after the cut, and the client has no
@@ -124,6 +131,48 @@ func TestForgottenApplicationIsSentAgain(t *testing.T) {
 	tr.requireOnly(running.ID())
 }
 
+// Of two copies of an application that arrive together, the ResourceManager
+// takes one and throws at the other.
+func TestRacingCopyIsNoRefusal(t *testing.T) {
+	w := newWorld(t)
+	client, tr := w.newProxied(t, nil), w.newTrial(t)
+	tr.job.Key = "key"
+	reached := client.at(point{"submitApplication", 1}, func(*proxy.Proxy) proxy.Action {
+		_, err := jobsubmit.NewClient(w.direct).Submit(t.Context(), tr.job)
+		assert.NoError(t, err)
+		return proxy.Throw("org.apache.hadoop.yarn.exceptions.YarnException",
+			"Application with id application_1_0001 is already present! Cannot add a duplicate!")
+	})
+	running, err := client.Submit(t.Context(), tr.job)
+	require.NoError(t, err)
+	requireReached(t, reached)
+	tr.requireOnly(running.ID())
+}
+
+func TestJobThatSucceedsBeforeItIsWithdrawnIsReported(t *testing.T) {
+	w := newWorld(t)
+	client, tr := w.newProxied(t, nil), w.newTrial(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	client.resourceManager.Intercept(func(call proxy.Call) proxy.Action {
+		var asked yarnpb.GetApplicationReportRequestProto
+		if call.Method != "getApplicationReport" || proto.Unmarshal(call.Arg, &asked) != nil {
+			return proxy.Pass
+		}
+		cancel()
+		report, err := tr.resourceManager().Report(t.Context(), asked.GetApplicationId())
+		if !assert.NoError(t, err) {
+			return proxy.Pass
+		}
+		report.YarnApplicationState = yarnpb.YarnApplicationStateProto_FINISHED.Enum()
+		report.FinalApplicationStatus = yarnpb.FinalApplicationStatusProto_APP_SUCCEEDED.Enum()
+		return proxy.Answer(&yarnpb.GetApplicationReportResponseProto{ApplicationReport: report})
+	})
+	running, err := client.Submit(ctx, tr.job)
+	require.NoError(t, err, "an error would say that no job ran")
+	assert.Equal(t, []jobsubmit.ID{running.ID()}, tr.started())
+}
+
 func TestUnknownFateExits75(t *testing.T) {
 	w := newWorld(t)
 	tr, resourceManager := w.newTrial(t), w.newProxied(t, nil).resourceManager
@@ -142,4 +191,29 @@ func TestUnknownFateExits75(t *testing.T) {
 	tr.requireOnly(id)
 	assert.Contains(t, run.Stderr, "gosubmit job wait "+id.String())
 	assert.Contains(t, strings.Join(strings.Fields(run.Stdout), ""), `"job_id":"`+id.String()+`","application_id":"`+id.Application()+`","state":"UNKNOWN"`)
+}
+
+// No retry setting is made here. The time is the one that the client reports.
+func TestUnreachableClusterIsReportedWithinThirtySeconds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	tr, servers := w.newTrial(t), w.newProxied(t, nil)
+	dead, frozen := servers.nameNode, servers.resourceManager
+	dead.Refuse()
+	frozen.Stall()
+	clients := map[string]*harness.Process{
+		"the NameNode of hdfs://ns": tr.command("-fs", "hdfs://ns", "-D", "dfs.ha.namenodes.ns=a,b",
+			"-D", "dfs.namenode.rpc-address.ns.a="+dead.Addr(), "-D", "dfs.namenode.rpc-address.ns.b="+frozen.Addr()).Start(),
+		"the ResourceManager": tr.command("-D", "yarn.resourcemanager.ha.enabled=true", "-D", "yarn.resourcemanager.ha.rm-ids=a,b",
+			"-D", "yarn.resourcemanager.address.a="+dead.Addr(), "-D", "yarn.resourcemanager.address.b="+frozen.Addr()).Start(),
+	}
+	for server, client := range clients {
+		run := client.Wait()
+		assert.Equal(t, 5, run.Status)
+		assert.Regexp(t, server+` is not available after 2\d(\.\d)?s`, run.Stderr)
+		assert.Contains(t, run.Stderr, dead.Addr()+": connect: connection refused")
+		assert.Contains(t, run.Stderr, frozen.Addr()+": no answer in")
+	}
+	assert.Empty(t, tr.started())
+	assert.Empty(t, tr.staged())
 }

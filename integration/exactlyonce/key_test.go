@@ -195,3 +195,22 @@ func TestKeyOfAJobThatNobodyRemembers(t *testing.T) {
 	assert.ErrorContains(t, err, "the cluster no longer knows how")
 	assert.Len(t, tr.started(), 1)
 }
+
+func TestOutputOfAWithdrawnJobIsCleared(t *testing.T) {
+	w := newWorld(t)
+	client, tr := w.newProxied(t, nil), w.newTrial(t)
+	tr.job.Key = "key"
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	client.at(point{"getApplicationReport", 1}, func(*proxy.Proxy) proxy.Action {
+		assert.NoError(t, w.direct.FileSystem().MkdirAll(t.Context(), tr.job.Output+"/_temporary/1", 0o755))
+		cancel()
+		return proxy.Pass
+	})
+	_, err := client.Submit(ctx, tr.job)
+	require.ErrorIs(t, err, context.Canceled)
+
+	running, err := client.Submit(t.Context(), tr.job)
+	require.NoError(t, err)
+	assert.Equal(t, []jobsubmit.ID{running.ID()}, tr.staged())
+}

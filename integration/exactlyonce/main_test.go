@@ -152,17 +152,20 @@ type point struct {
 	n      int
 }
 
-// points lists the calls that the client has made. Those that poll count only
-// as often as they must occur.
+// points lists the calls that the client has made. Those that depend on timing
+// count only as often as they must occur.
 func (p *proxied) points() (points []point) {
-	needed := map[string]int{"getApplicationReport": 1, "complete": 0}
-	seen := map[string]int{}
-	for _, call := range append(p.nameNode.Calls(), p.resourceManager.Calls()...) {
+	calls := append(p.nameNode.Calls(), p.resourceManager.Calls()...)
+	needed := map[string]int{"getApplicationReport": 1, "setTimes": 0, "renewLease": 0}
+	for _, call := range calls {
 		if call.Method == "create" {
 			needed["complete"]++
 		}
+	}
+	seen := map[string]int{}
+	for _, call := range calls {
 		seen[call.Method]++
-		if limit, polls := needed[call.Method]; !polls || seen[call.Method] <= limit {
+		if limit, varies := needed[call.Method]; !varies || seen[call.Method] <= limit {
 			points = append(points, point{call.Method, seen[call.Method]})
 		}
 	}
