@@ -16,7 +16,7 @@ import (
 func TestWordCount(t *testing.T) {
 	s := newSite(t)
 	s.Put(t, s.dir+"/books/one.txt", "The cat of the hill\nsaw a cat\n")
-	s.Put(t, s.dir+"/books/two.txt", "A hill saw the cat of the\n")
+	s.Put(t, s.dir+"/books/two.txt", "A hill saw\nthe cat of the\n")
 	s.Put(t, s.dir+"/books/_notes", "hidden words\n")
 	cmd := s.Gosubmit(t, "streaming", "-files", "count.py,stop.txt", "-input", s.dir+"/books", "-output", s.dir+"/counts",
 		"-mapper", "count.py", "-reducer", "uniq -c")
