@@ -47,9 +47,20 @@ type Options struct {
 	// StagingDir is a directory on the file system where the job will be staged.
 	// Entries there are used in place. It defaults to the default file system.
 	StagingDir string
+	// Keep, if not nil, is given each file of [KeepSize] or more, in place of
+	// its upload to the job's directory.
+	Keep Keeper
 	// Logger receives warnings. Nil discards them.
 	Logger *slog.Logger
 }
+
+// KeepSize is the size from which a file is worth keeping between jobs.
+const KeepSize = 1 << 20
+
+// A Keeper returns a private file on the cluster that has the given name and the
+// item's content, and that lasts as long as jobDir does. It copies to sent the
+// bytes that it uploads.
+type Keeper func(ctx context.Context, jobDir, name string, item Item, sent io.Writer) (cluster.FileInfo, error)
 
 // FileSystem is the part of [cluster.FileSystem] that the cache uses.
 type FileSystem interface {

@@ -27,6 +27,7 @@ type Plan struct {
 	wildcard    bool     // the staged libjars are recorded as one entry, libjars/*
 	replication int
 	umask       fs.FileMode
+	keep        Keeper
 }
 
 // resource is one file or directory that the nodes will fetch.
@@ -83,7 +84,7 @@ type planner struct {
 // toward the limits.
 func Prepare(ctx context.Context, fsys FileSystem, conf *hadoopconf.Config, set Set, opts Options) (*Plan, error) {
 	p := &planner{fsys: fsys, cluster: &clusterStore{fsys}, log: cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))}
-	plan := &Plan{cluster: p.cluster, classpath: conf.Strings(keyClasspath), umask: umask(conf)}
+	plan := &Plan{cluster: p.cluster, classpath: conf.Strings(keyClasspath), umask: umask(conf), keep: opts.Keep}
 	var err error
 	if p.stagingDir, err = fsys.Qualify(cmp.Or(opts.StagingDir, "/")); err != nil {
 		return nil, err
@@ -112,7 +113,8 @@ func Prepare(ctx context.Context, fsys FileSystem, conf *hadoopconf.Config, set 
 		return nil, err
 	}
 	chooseTargets(plan.resources)
-	plan.wildcard = conf.Bool("mapreduce.client.libjars.wildcard", true) && fitWildcard(plan.resources)
+	plan.wildcard = conf.Bool("mapreduce.client.libjars.wildcard", true) && fitWildcard(plan.resources) &&
+		!slices.ContainsFunc(plan.resources, func(r *resource) bool { return r.kind == libJar && plan.keeps(r) })
 	for _, r := range plan.resources {
 		for _, warning := range r.warnings {
 			p.log.Warn(warning)
@@ -200,6 +202,11 @@ func (p *Plan) Size() int64 {
 		}
 	}
 	return size
+}
+
+// keeps reports whether a resource goes to the Keeper.
+func (p *Plan) keeps(r *resource) bool {
+	return p.keep != nil && !r.inPlace && !r.file.isDir() && r.file.size >= KeepSize
 }
 
 func (p *Plan) uploads() []*resource {

@@ -14,11 +14,14 @@ type Staged struct {
 	plan     *Plan
 	jobDir   string
 	uploaded map[string]file // by target
+	kept     map[string]file // by the target that they would have had
 }
 
 // Preview returns what [Plan.Stage] would, and writes nothing. The times of the
 // files that would be uploaded are zero.
-func (p *Plan) Preview(jobDir string) *Staged { return &Staged{plan: p, jobDir: jobDir} }
+func (p *Plan) Preview(jobDir string) *Staged {
+	return &Staged{plan: p, jobDir: jobDir, kept: map[string]file{}}
+}
 
 // Record writes the cache into a job's configuration: mapreduce.job.cache.files
 // and .archives, each with its sizes, timestamps and visibilities;
@@ -79,10 +82,14 @@ func uri(p hadooppath.Path, fragment string) string {
 
 // location is where the nodes fetch a resource from.
 func (s *Staged) location(r *resource) hadooppath.Path {
-	if !r.inPlace {
+	source, kept := s.kept[r.target]
+	switch {
+	case r.inPlace:
+		source = r.file
+	case !kept:
 		return s.qualified(r.target)
 	}
-	location, _ := r.file.location()
+	location, _ := source.location()
 	return location
 }
 
@@ -107,6 +114,9 @@ func (s *Staged) shortened(p hadooppath.Path) hadooppath.Path {
 func (s *Staged) status(r *resource) file {
 	if r.inPlace {
 		return r.file
+	}
+	if f, ok := s.kept[r.target]; ok {
+		return f
 	}
 	if f, ok := s.uploaded[r.target]; ok || r.file.isDir() {
 		return f

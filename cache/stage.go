@@ -23,6 +23,7 @@ type transfer struct {
 	source file // zero for a folder such as files/
 	target string
 	opts   cluster.WriteOptions
+	kept   *resource // set if the file goes to the Keeper
 }
 
 // Stage uploads the plan's entries below jobDir, which must exist. If progress
@@ -50,8 +51,17 @@ func (p *Plan) Stage(ctx context.Context, jobDir string, progress func(bytes int
 	}
 	err := inParallel(ctx, files, func(ctx context.Context, t transfer) error {
 		u := &upload{source: t.source, report: report}
-		write := func(w io.Writer) error { return u.send(ctx, w) }
-		if err := p.cluster.fsys.WriteFile(ctx, join(jobDir, t.target), write, t.opts); err != nil {
+		var err error
+		if t.kept != nil {
+			var info cluster.FileInfo
+			info, err = u.keep(ctx, p, jobDir, t.kept)
+			mu.Lock()
+			defer mu.Unlock()
+			staged.kept[t.target] = p.cluster.file(info.Path, info)
+		} else {
+			err = p.cluster.fsys.WriteFile(ctx, join(jobDir, t.target), func(w io.Writer) error { return u.send(ctx, w) }, t.opts)
+		}
+		if err != nil {
 			return fmt.Errorf("upload %s: %w", t.source.path, err)
 		}
 		return nil
@@ -85,7 +95,7 @@ func (p *Plan) transfers() (levels [][]transfer, files []transfer) {
 		if f.isDir() {
 			addDir(target, 0o777&^p.umask)
 		} else {
-			files = append(files, transfer{f, target, cluster.WriteOptions{Mode: 0o666 &^ p.umask, FinalReplication: replication}})
+			files = append(files, transfer{source: f, target: target, opts: cluster.WriteOptions{Mode: 0o666 &^ p.umask, FinalReplication: replication}})
 		}
 	}
 	for _, r := range p.resources {
@@ -94,6 +104,10 @@ func (p *Plan) transfers() (levels [][]transfer, files []transfer) {
 		}
 	}
 	for _, r := range p.uploads() {
+		if p.keeps(r) {
+			files = append(files, transfer{source: r.file, target: r.target, kept: r})
+			continue
+		}
 		addDir(path.Dir(r.target), folderMode)
 		add(r.file, r.target, p.replication)
 		for _, f := range r.contents {
@@ -175,11 +189,25 @@ func (u *upload) send(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
+// keep hands the file to the Keeper. What need not be sent counts as sent.
+func (u *upload) keep(ctx context.Context, p *Plan, jobDir string, r *resource) (cluster.FileInfo, error) {
+	u.out = io.Discard
+	info, err := p.keep(ctx, jobDir, r.stagedName(), p.item(r, r.file, r.linkName()), u)
+	if err == nil {
+		u.advance(u.source.size)
+	}
+	return info, err
+}
+
 func (u *upload) Write(p []byte) (int, error) {
 	n, err := u.out.Write(p)
-	if u.sent += int64(n); u.sent > u.reported {
+	u.advance(int64(n))
+	return n, err
+}
+
+func (u *upload) advance(bytes int64) {
+	if u.sent = min(u.sent+bytes, u.source.size); u.sent > u.reported {
 		u.report(u.sent - u.reported)
 		u.reported = u.sent
 	}
-	return n, err
 }

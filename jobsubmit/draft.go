@@ -31,11 +31,12 @@ type draft struct {
 	conf       *hadoopconf.Config
 	jar        string
 	cache      cache.Set
+	reuse      bool
 	splitsLike string
 	formats    map[string]hdfsinput.Format
 	// parents gives the user's input formats the split rule of the class that they extend.
 	parents map[string]string
-	output     outputRule
+	output  outputRule
 	// commands are what streaming tasks will execute.
 	commands []string
 	// classes opens the job's jar and local libjars, once.
@@ -45,7 +46,7 @@ type draft struct {
 
 // draft builds the job's configuration. Its errors match ErrInvalidJob.
 func (c *Client) draft(ctx context.Context, job Job) (*draft, error) {
-	d := &draft{conf: c.session.Config().Clone(), cache: job.Cache, splitsLike: job.SplitsLike, formats: job.Formats, log: c.log}
+	d := &draft{conf: c.session.Config().Clone(), cache: job.Cache, reuse: job.Reuse, splitsLike: job.SplitsLike, formats: job.Formats, log: c.log}
 	var opened *classfile.Path
 	d.classes = sync.OnceValues(func() (_ *classfile.Path, err error) {
 		opened, err = c.openClasses(ctx, d)

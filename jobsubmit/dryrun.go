@@ -49,7 +49,7 @@ func (p *Plan) WriteDir(dir string) error {
 func (p *Plan) previewConfig() *hadoopconf.Config {
 	conf, jobDir := p.conf.Clone(), p.staging.jobDir(ID{})
 	_ = p.client.session.PreviewCredentials(conf) // Planning has reported its errors.
-	p.recordStaged(conf, jobDir, p.cache.Preview(jobDir))
+	p.recordStaged(conf, jobDir, p.jar.pathIn(jobDir), p.cache.Preview(jobDir))
 	return conf
 }
 

@@ -32,6 +32,9 @@ type Job struct {
 	Jar string
 	// Cache lists what else the tasks find in their working directory.
 	Cache cache.Set
+	// Reuse keeps a large jar and large cache files in HDFS by their content, so
+	// that later jobs need not upload them. [Client.PruneKept] removes them.
+	Reuse bool
 
 	// Settings are configuration keys and values, like Hadoop's -D.
 	Settings map[string]string

@@ -21,6 +21,7 @@ type Plan struct {
 	jar         jobJar
 	staging     stagingArea
 	replication int
+	reuse       bool
 }
 
 // Plan does all that a submission does before it writes: it changes nothing on
@@ -43,7 +44,7 @@ func (p *Plan) NumSplits() int { return p.input.NumSplits() }
 func (p *Plan) RedactedConfig() *hadoopconf.Config { return redacted(p.previewConfig()) }
 
 func (c *Client) plan(ctx context.Context, d *draft) (*Plan, error) {
-	p := &Plan{client: c, conf: d.conf}
+	p := &Plan{client: c, conf: d.conf, reuse: d.reuse}
 	var err error
 	if p.replication, err = submitReplication(d.conf); err != nil {
 		return nil, err
@@ -64,7 +65,11 @@ func (c *Client) plan(ctx context.Context, d *draft) (*Plan, error) {
 		return err
 	})
 	checks.Go(func() (err error) {
-		p.cache, err = cache.Prepare(checkCtx, settledMkdirs{c.fs}, d.conf, d.cache, cache.Options{StagingDir: stagingDir, Logger: c.log})
+		options := cache.Options{StagingDir: stagingDir, Logger: c.log}
+		if p.reuse {
+			options.Keep = p.keepItem
+		}
+		p.cache, err = cache.Prepare(checkCtx, settledMkdirs{c.fs}, d.conf, d.cache, options)
 		return err
 	})
 	checks.Go(func() (err error) {

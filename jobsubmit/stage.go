@@ -3,12 +3,10 @@ package jobsubmit
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gosubmit/gosubmit/cache"
 	"github.com/gosubmit/gosubmit/cluster"
 	"github.com/gosubmit/gosubmit/internal/session"
 )
@@ -39,8 +37,7 @@ type stagedJob struct {
 	credentials *session.JobCredentials
 }
 
-// stage writes the job's files and fetches its tokens, all at once but for
-// job.xml, which quotes the times of the cache files. If it fails it leaves
+// stage writes the job's files and fetches its tokens. If it fails it leaves
 // nothing behind.
 func (p *Plan) stage(ctx context.Context, id ID, uploaded func(done, total int64)) (*stagedJob, error) {
 	job := &stagedJob{id: id, dir: p.staging.jobDir(id), paths: p.paths()}
@@ -53,53 +50,19 @@ func (p *Plan) stage(ctx context.Context, id ID, uploaded func(done, total int64
 }
 
 func (p *Plan) writeFiles(ctx context.Context, job *stagedJob, meter *uploadMeter) error {
-	c, conf := p.client, p.conf.Clone()
-	if err := c.makePrivateDir(ctx, p.staging, job.dir); err != nil {
+	c := p.client
+	s := &stager{Plan: p, conf: p.conf.Clone(), dir: job.dir, meter: meter}
+	s.tasks, ctx = errgroup.WithContext(ctx)
+	tokens := c.session.StartJobCredentials(ctx, s.conf, job.paths)
+	s.tasks.Go(func() (err error) {
+		job.credentials, err = tokens()
 		return err
-	}
-	files := jobFiles{jar: p.jar.remote}
-	writes, ctx := errgroup.WithContext(ctx)
-	write := func(info *cluster.FileInfo, name string, replication int, content func(io.Writer) error) {
-		writes.Go(func() (err error) {
-			path := job.dir + "/" + name
-			if err := c.fs.WriteFile(ctx, path, content, cluster.WriteOptions{Mode: jobFileMode, FinalReplication: replication}); err != nil {
-				return err
-			}
-			*info, err = c.fs.Stat(ctx, path)
-			return err
-		})
-	}
-
-	write(&files.split, splitFile, p.replication, func(w io.Writer) error { return p.input.WriteFiles(w, io.Discard) })
-	write(&files.splitMeta, splitMetaFile, 0, func(w io.Writer) error { return p.input.WriteFiles(io.Discard, w) })
-	if p.jar.local != "" {
-		write(&files.jar, jarFile, p.replication, meter.counting(p.jar.copyTo))
-	}
-	// The master keeps the job's history here, and cannot flush a striped file.
-	if (p.staging.erasureCoded || !p.staging.exists) && !conf.Bool("yarn.app.mapreduce.am.staging-dir.erasurecoding.enabled", false) {
-		writes.Go(func() error { return c.fs.KeepReplicated(ctx, job.dir) })
-	}
-	writes.Go(func() error {
-		var staged *cache.Staged
-		parts, ctx := errgroup.WithContext(ctx)
-		parts.Go(func() (err error) {
-			staged, err = p.cache.Stage(ctx, job.dir, meter.add)
-			return err
-		})
-		parts.Go(func() (err error) {
-			job.credentials, err = c.session.JobCredentials(ctx, conf, job.paths)
-			return err
-		})
-		if err := parts.Wait(); err != nil {
-			return err
-		}
-		p.recordStaged(conf, job.dir, staged)
-		write(&files.config, configFile, 0, conf.WriteXML)
-		return nil
 	})
-	err := writes.Wait()
+	s.tasks.Go(func() error { return c.prepareToWrite(ctx, job.dir) })
+	s.tasks.Go(func() error { return s.start(ctx) })
+	err := s.tasks.Wait()
 	if err == nil {
-		job.launch, err = newLaunch(conf, c.fs, files)
+		job.launch, err = newLaunch(s.conf, c.fs, s.files)
 	}
 	return err
 }
@@ -138,8 +101,4 @@ func (m *uploadMeter) add(bytes int64) {
 func (m *uploadMeter) Write(p []byte) (int, error) {
 	m.add(int64(len(p)))
 	return len(p), nil
-}
-
-func (m *uploadMeter) counting(content func(io.Writer) error) func(io.Writer) error {
-	return func(w io.Writer) error { return content(io.MultiWriter(w, m)) }
 }

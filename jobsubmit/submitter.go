@@ -46,8 +46,8 @@ func valueOr(conf *hadoopconf.Config, key, fallback string) string {
 }
 
 // recordStaged adds the keys that say where the job's files are.
-func (p *Plan) recordStaged(conf *hadoopconf.Config, jobDir string, staged *cache.Staged) {
+func (p *Plan) recordStaged(conf *hadoopconf.Config, jobDir, jar string, staged *cache.Staged) {
 	staged.Record(conf)
 	conf.Set("mapreduce.job.dir", jobDir)
-	setUnlessEmpty(conf, keyJobJar, p.jar.pathIn(jobDir))
+	setUnlessEmpty(conf, keyJobJar, jar)
 }

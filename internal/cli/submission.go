@@ -27,6 +27,7 @@ type Submission struct {
 	waiting                  Waiting
 	files, archives, libJars []string
 	dryRun, key, splitsLike  string
+	reuse                    bool
 }
 
 // Bind adds the options to cmd.
@@ -41,6 +42,7 @@ func (s *Submission) Bind(cmd *cobra.Command) {
 	flags.StringVar(&s.splitsLike, "splits-like", "", "split the input as this known format `CLASS` does")
 	flags.StringVar(&s.dryRun, "dry-run", "", "submit nothing, and write what would be sent into `DIR`")
 	flags.StringVar(&s.key, "key", "", "attach to the job running or done under this `KEY`, if there is one")
+	flags.BoolVar(&s.reuse, "reuse", false, "keep large files in HDFS, and do not upload again those that are there")
 	flags.BoolVar(&s.Background, "background", s.Background, "return once the job is accepted")
 }
 
@@ -76,7 +78,7 @@ func (s *Submission) complete(cmd *cobra.Command, job *jobsubmit.Job, conf *hado
 			return fmt.Errorf("--%s is empty: give it a value, or leave it out", name)
 		}
 	}
-	job.Key, job.SplitsLike = s.key, s.splitsLike
+	job.Key, job.SplitsLike, job.Reuse = s.key, s.splitsLike, job.Reuse || s.reuse
 	if job.Cache.Files, err = prependEntries("-files", s.files, job.Cache.Files); err != nil {
 		return err
 	}
