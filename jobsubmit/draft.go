@@ -80,7 +80,7 @@ func (c *Client) fillDraft(ctx context.Context, d *draft, job Job) (err error) {
 	if err := d.checkClasses(); err != nil {
 		return err
 	}
-	if err := d.inheritSplitRule(); err != nil {
+	if err := d.inheritSplitRules(); err != nil {
 		return err
 	}
 	if d.output, err = d.findOutputRule(); err != nil {

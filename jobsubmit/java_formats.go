@@ -3,44 +3,68 @@ package jobsubmit
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gosubmit/gosubmit/hdfsinput"
 	"github.com/gosubmit/gosubmit/internal/classfile"
 )
 
-// inheritSplitRule gives an input format that has no split rule of its own the
-// rule of the format that it extends, provided nothing between the two takes a
-// hand in the splits. Any other unknown format is left for hdfsinput to refuse.
-func (d *draft) inheritSplitRule() error {
-	format := d.conf.Trimmed(inputFormatKey.in(d.conf.Bool(keyNewMapAPI, false)))
-	if format == "" || d.splitsLike != "" || d.hasSplitRule(format) {
-		return nil
+// inheritSplitRules gives each input format that has no split rule of its own
+// the rule of the format that it extends. Any other unknown format is left for
+// hdfsinput to refuse.
+func (d *draft) inheritSplitRules() error {
+	formats := []string{d.conf.Trimmed(inputFormatKey.in(d.conf.Bool(keyNewMapAPI, false))), d.conf.Trimmed("mapreduce.pipes.inputformat")}
+	for _, entry := range d.conf.Strings("mapreduce.input.multipleinputs.dir.formats") {
+		_, format, _ := strings.Cut(entry, ";")
+		formats = append(formats, format)
 	}
-	l, err := d.lineage(format)
-	if l == nil {
-		return err
-	}
-	for i, parent := range l.Chain {
-		if !d.hasSplitRule(parent.Name) {
+	d.parents = map[string]string{}
+	for _, format := range formats {
+		if format == "" || d.hasSplitRule(format) {
 			continue
 		}
-		for _, class := range l.Chain[:i] {
-			hand := class.HandInSplits()
-			// The old NLine format learns its number of lines there.
-			if hand == "" && class.Overrides("configure") && strings.HasSuffix(parent.Name, ".mapred.lib.NLineInputFormat") {
-				hand = "overrides configure"
-			}
-			if hand != "" {
-				return fmt.Errorf("%w: %s extends %s, but %s %s, so only its Java code knows its splits; "+
-					`if they follow a known rule all the same, name that with --splits-like CLASS, or else run the job's driver with "gosubmit jar"`,
-					hdfsinput.ErrUnknownFormat, format, parent.Name, itOr(class.Name, format), hand)
-			}
+		switch parent, err := d.splittingParent(format); {
+		case err != nil && d.splitsLike == "":
+			return err
+		// The user's word beats the class file of the job's own format.
+		case parent == "" || d.splitsLike != "" && slices.Contains(formats[:2], format):
+		case d.formats[parent] != nil:
+			d.formats = maps.Clone(d.formats)
+			d.formats[format] = d.formats[parent]
+		default:
+			d.parents[format] = parent
 		}
-		d.splitsLike = parent.Name
-		break
 	}
 	return nil
+}
+
+// splittingParent returns the nearest ancestor of format that has a split rule,
+// or "". It fails if a class between the two takes a hand in the splits.
+func (d *draft) splittingParent(format string) (string, error) {
+	l, err := d.lineage(format)
+	if l == nil {
+		return "", err
+	}
+	i := slices.IndexFunc(l.Chain, func(class *classfile.Class) bool { return d.hasSplitRule(class.Name) })
+	if i < 0 {
+		return "", nil
+	}
+	parent := l.Chain[i].Name
+	for _, class := range l.Chain[:i] {
+		hand := class.HandInSplits()
+		// The old NLine format learns its number of lines there.
+		if hand == "" && class.Overrides("configure") && strings.HasSuffix(parent, ".mapred.lib.NLineInputFormat") {
+			hand = "overrides configure"
+		}
+		if hand != "" {
+			return "", fmt.Errorf("%w: %s extends %s, but %s %s, so only its Java code knows its splits; "+
+				`if they follow a known rule all the same, name that with --splits-like CLASS, or else run the job's driver with "gosubmit jar"`,
+				hdfsinput.ErrUnknownFormat, format, parent, itOr(class.Name, format), hand)
+		}
+	}
+	return parent, nil
 }
 
 func itOr(class, subject string) string {
