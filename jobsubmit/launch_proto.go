@@ -90,12 +90,11 @@ func (r localResource) proto() *yarnpb.LocalResourceProto {
 		}
 	}
 	resource := &yarnpb.LocalResourceProto{
-		Resource:                      location,
-		Size:                          &r.Size,
-		Timestamp:                     &r.Timestamp,
-		Type:                          new(yarnpb.LocalResourceTypeProto(yarnpb.LocalResourceTypeProto_value[r.Type])),
-		Visibility:                    new(yarnpb.LocalResourceVisibilityProto(yarnpb.LocalResourceVisibilityProto_value[r.Visibility])),
-		ShouldBeUploadedToSharedCache: new(false),
+		Resource:   location,
+		Size:       &r.Size,
+		Timestamp:  &r.Timestamp,
+		Type:       new(yarnpb.LocalResourceTypeProto(yarnpb.LocalResourceTypeProto_value[r.Type])),
+		Visibility: new(yarnpb.LocalResourceVisibilityProto(yarnpb.LocalResourceVisibilityProto_value[r.Visibility])),
 	}
 	if r.Pattern != "" {
 		resource.Pattern = &r.Pattern

@@ -606,16 +606,15 @@ func (x *URLProto) GetUserInfo() string {
 }
 
 type LocalResourceProto struct {
-	state                         protoimpl.MessageState        `protogen:"open.v1"`
-	Resource                      *URLProto                     `protobuf:"bytes,1,opt,name=resource" json:"resource,omitempty"`
-	Size                          *int64                        `protobuf:"varint,2,opt,name=size" json:"size,omitempty"`
-	Timestamp                     *int64                        `protobuf:"varint,3,opt,name=timestamp" json:"timestamp,omitempty"`
-	Type                          *LocalResourceTypeProto       `protobuf:"varint,4,opt,name=type,enum=gosubmit.yarn.LocalResourceTypeProto" json:"type,omitempty"`
-	Visibility                    *LocalResourceVisibilityProto `protobuf:"varint,5,opt,name=visibility,enum=gosubmit.yarn.LocalResourceVisibilityProto" json:"visibility,omitempty"`
-	Pattern                       *string                       `protobuf:"bytes,6,opt,name=pattern" json:"pattern,omitempty"`
-	ShouldBeUploadedToSharedCache *bool                         `protobuf:"varint,7,opt,name=should_be_uploaded_to_shared_cache,json=shouldBeUploadedToSharedCache" json:"should_be_uploaded_to_shared_cache,omitempty"`
-	unknownFields                 protoimpl.UnknownFields
-	sizeCache                     protoimpl.SizeCache
+	state         protoimpl.MessageState        `protogen:"open.v1"`
+	Resource      *URLProto                     `protobuf:"bytes,1,opt,name=resource" json:"resource,omitempty"`
+	Size          *int64                        `protobuf:"varint,2,opt,name=size" json:"size,omitempty"`
+	Timestamp     *int64                        `protobuf:"varint,3,opt,name=timestamp" json:"timestamp,omitempty"`
+	Type          *LocalResourceTypeProto       `protobuf:"varint,4,opt,name=type,enum=gosubmit.yarn.LocalResourceTypeProto" json:"type,omitempty"`
+	Visibility    *LocalResourceVisibilityProto `protobuf:"varint,5,opt,name=visibility,enum=gosubmit.yarn.LocalResourceVisibilityProto" json:"visibility,omitempty"`
+	Pattern       *string                       `protobuf:"bytes,6,opt,name=pattern" json:"pattern,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LocalResourceProto) Reset() {
@@ -688,13 +687,6 @@ func (x *LocalResourceProto) GetPattern() string {
 		return *x.Pattern
 	}
 	return ""
-}
-
-func (x *LocalResourceProto) GetShouldBeUploadedToSharedCache() bool {
-	if x != nil && x.ShouldBeUploadedToSharedCache != nil {
-		return *x.ShouldBeUploadedToSharedCache
-	}
-	return false
 }
 
 type ExecutionTypeRequestProto struct {
@@ -1256,7 +1248,7 @@ const file_yarnpb_submission_proto_rawDesc = "" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
 	"\x04port\x18\x03 \x01(\x05R\x04port\x12\x12\n" +
 	"\x04file\x18\x04 \x01(\tR\x04file\x12\x1a\n" +
-	"\buserInfo\x18\x05 \x01(\tR\buserInfo\"\xe8\x02\n" +
+	"\buserInfo\x18\x05 \x01(\tR\buserInfo\"\x9d\x02\n" +
 	"\x12LocalResourceProto\x123\n" +
 	"\bresource\x18\x01 \x01(\v2\x17.gosubmit.yarn.URLProtoR\bresource\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x1c\n" +
@@ -1265,8 +1257,7 @@ const file_yarnpb_submission_proto_rawDesc = "" +
 	"\n" +
 	"visibility\x18\x05 \x01(\x0e2+.gosubmit.yarn.LocalResourceVisibilityProtoR\n" +
 	"visibility\x12\x18\n" +
-	"\apattern\x18\x06 \x01(\tR\apattern\x12I\n" +
-	"\"should_be_uploaded_to_shared_cache\x18\a \x01(\bR\x1dshouldBeUploadedToSharedCache\"\xae\x01\n" +
+	"\apattern\x18\x06 \x01(\tR\apattern\"\xae\x01\n" +
 	"\x19ExecutionTypeRequestProto\x12T\n" +
 	"\x0eexecution_type\x18\x01 \x01(\x0e2!.gosubmit.yarn.ExecutionTypeProto:\n" +
 	"GUARANTEEDR\rexecutionType\x12;\n" +
