@@ -1,0 +1,73 @@
+//go:build full
+
+package sandbox_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/integration/internal/harness"
+	"github.com/gosubmit/gosubmit/sandbox"
+)
+
+// These tests judge the sandbox with Hadoop's own client alone.
+
+func TestEveryOptionAtOnceSurvivesFailovers(t *testing.T) {
+	c := harness.Start(t, sandbox.Options{
+		Kerberos: true, Protection: "privacy", KMS: true, Timeline: true, NameNodeHA: true, ResourceManagerHA: true, Federation: true,
+	})
+	ctx, s := t.Context(), c.Sandbox(t)
+	roleOf := func(tool, id string) string {
+		return c.As(sandbox.Superuser).Java(t, tool, "-D", "dfs.nameservices=ns1", "-getServiceState", id).MustRun().Stdout
+	}
+	dave := c.As("dave") // two realms away
+	dave.Java(t, "fs", "-put", s.Krb5Config(), "hdfs://ns2/tmp/in").MustRun()
+	job := dave.Java(t, "streaming", "-D", "mapreduce.job.maps=1",
+		"-input", "hdfs://ns2/tmp/in", "-output", "/encrypted/aes256/out", "-mapper", "grep default_realm", "-reducer", "cat").Start()
+	job.AwaitStderr("running in uber mode")
+
+	require.NoError(t, s.StopDaemon(ctx, "namenode1"))
+	require.NoError(t, s.FailOver(ctx, "namenode2"))
+	require.NoError(t, s.FailOver(ctx, "resourcemanager2"))
+	result := job.Wait()
+	require.Zero(t, result.Status, result.Stderr)
+	assert.Contains(t, dave.Java(t, "fs", "-cat", "/encrypted/aes256/out/part-00000").MustRun().Stdout, "SANDBOX.TEST")
+	assert.Equal(t, "standby\n", roleOf("rmadmin", "rm1"))
+
+	require.NoError(t, s.StartDaemon(ctx, "namenode1"))
+	require.NoError(t, s.SetRole(ctx, "namenode1", sandbox.Observer))
+	assert.Equal(t, "observer\n", roleOf("haadmin", "nn1"))
+	require.NoError(t, s.FailOver(ctx, "namenode1"))
+	assert.Equal(t, "standby\n", roleOf("haadmin", "nn2"))
+
+	assert.ErrorContains(t, s.SetRole(ctx, "resourcemanager1", sandbox.Observer), "cannot take the role")
+	assert.ErrorContains(t, s.FailOver(ctx, "namenode3"), "not one of an HA pair")
+	assert.ErrorContains(t, s.StopDaemon(ctx, "datanode1"), "Options.Separate")
+}
+
+func TestSeparateDaemonsPauseStopAndRestart(t *testing.T) {
+	c := harness.Start(t, sandbox.Options{Separate: true, DataNodes: 1})
+	ctx, s := t.Context(), c.Sandbox(t)
+	file := c.Dir(t) + "/kept"
+	c.Put(t, file, "across a restart")
+	files := c.Connect(t).FileSystem()
+
+	require.NoError(t, s.Pause(ctx, "namenode1"))
+	briefly, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, err := files.Stat(briefly, file)
+	assert.ErrorIs(t, err, context.DeadlineExceeded)
+	require.NoError(t, s.Resume(ctx, "namenode1"))
+	_, err = files.Stat(ctx, file)
+	require.NoError(t, err)
+
+	assert.ErrorContains(t, s.StartDaemon(ctx, "datanode1"), "running already")
+	require.NoError(t, s.StopDaemon(ctx, "datanode1"))
+	assert.ErrorContains(t, s.Pause(ctx, "datanode1"), "not running")
+	require.NoError(t, s.StartDaemon(ctx, "datanode1"))
+	assert.Equal(t, "across a restart", c.Java(t, "fs", "-cat", file).MustRun().Stdout)
+}
