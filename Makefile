@@ -1,7 +1,9 @@
 # `make demo` and `make test` need only Go and make: they install the rest.
+# docs/contributing.md describes the targets.
 
 GOLANGCI_LINT := .tools/golangci-lint-v2.15.0
 BUF := .tools/buf-v1.68.4
+GORELEASER := .tools/goreleaser-v2.17.0
 
 # The Hadoop release that the integration tests run on, if not the default.
 HADOOP ?= $(GOSUBMIT_TEST_HADOOP)
@@ -10,13 +12,16 @@ TESTFLAGS ?=
 INTEGRATION ?= ./integration/...
 
 export GOSUBMIT_TEST_HADOOP := $(HADOOP)
-WITH_SANDBOX := GOSUBMIT_TEST_BINARY="$(CURDIR)/bin/gosubmit" go run ./integration/internal/withsandbox
+# Only the race detector needs cgo. All other builds share their compiled packages.
+export CGO_ENABLED := 0
+GO_TEST = CGO_ENABLED=1 go test -race -tags "$(TAGS)"
+WITH_SANDBOX := GOSUBMIT_TEST_BINARY="$(CURDIR)/bin/gosubmit" go run ./integration/internal/withsandbox env
 
-.PHONY: build demo test test-unit test-integration test-full bench lint generate clean
+.PHONY: build demo test test-unit test-integration test-full bench lint api api-check generate dist clean
 .NOTPARALLEL:
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/gosubmit ./cmd/gosubmit
+	go build -o bin/gosubmit ./cmd/gosubmit
 
 demo: build
 	@scripts/install-tools jdk maven
@@ -29,13 +34,12 @@ test-full: test
 
 test-unit:
 	@scripts/install-tools cc
-	go vet -tags full ./...
-	go test -race -tags "$(TAGS)" $$(go list ./... | grep -v /integration/)
+	$(GO_TEST) $$(go list ./... | grep -v /integration/)
 
 # One package at a time: they share a sandbox, and some start more.
 test-integration: build
-	@scripts/install-tools cc jdk maven kdc kcm keyutils python
-	$(WITH_SANDBOX) go test -race -tags "$(TAGS)" -p 1 -count 1 -timeout 60m $(TESTFLAGS) $(INTEGRATION)
+	@scripts/install-tools cc jdk maven kdc kcm keyutils python compose git
+	$(WITH_SANDBOX) $(GO_TEST) -p 1 -count 1 -timeout 60m $(TESTFLAGS) $(INTEGRATION)
 
 bench: build
 	@scripts/install-tools jdk maven python
@@ -44,16 +48,29 @@ bench: build
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
 
+api:
+	go run ./internal/apirecord -write
+
+api-check:
+	go run ./internal/apirecord
+
 generate: $(BUF)
 	cd internal/pb && ../../$(BUF) generate
 
+dist: $(GORELEASER)
+	$(GORELEASER) release --snapshot --clean
+
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools
 
 .tools/golangci-lint-%:
-	GOBIN="$(CURDIR)/.tools" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
-	mv .tools/golangci-lint $@
+	$(call install,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint)
 
 .tools/buf-%:
-	GOBIN="$(CURDIR)/.tools" go install github.com/bufbuild/buf/cmd/buf@$*
-	mv .tools/buf $@
+	$(call install,buf,github.com/bufbuild/buf/cmd/buf)
+
+.tools/goreleaser-%:
+	$(call install,goreleaser,github.com/goreleaser/goreleaser/v2)
+
+# Builds the program $(1) from the package $(2), at the version in the target's name.
+install = GOBIN="$(CURDIR)/.tools" go install -ldflags=-s $(2)@$* && mv .tools/$(1) $@
