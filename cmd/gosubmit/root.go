@@ -13,7 +13,6 @@ It finds the cluster through HADOOP_CONF_DIR. Options take one dash or two.`,
   gosubmit streaming -files count.py -input books -output counts -mapper count.py -reducer 'uniq -c'`,
 		Version: version(),
 	}
-	root.SetVersionTemplate("gosubmit {{.Version}}\n")
 	root.Flags().Bool("version", false, "print gosubmit's version")
 	for _, verb := range []*cobra.Command{
 		streamingCommand(), runCommand(), jobCommand(), splitsCommand(),
