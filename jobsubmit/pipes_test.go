@@ -1,0 +1,33 @@
+package jobsubmit
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/cache"
+)
+
+func TestPipesExecutableIsTheFirstCacheFile(t *testing.T) {
+	job := Job{
+		Inputs:   []string{"in"},
+		Cache:    cache.Set{Files: []cache.Entry{{Path: "stop.txt"}, {Path: "build/wc"}}},
+		Settings: map[string]string{"mapred.cache.files": "tables/a#b", "tmpfiles": "file:/c"},
+	}
+	job.Program = Pipes{Executable: "bin/count"}
+	d, err := offlineClient(t).draft(t.Context(), job)
+	require.NoError(t, err)
+	assert.Equal(t, "bin/count,tables/a#b", d.conf.Get("mapreduce.job.cache.files"))
+
+	for _, shipped := range []string{"wc", "build/wc"} {
+		job.Program = Pipes{Executable: shipped}
+		d, err = offlineClient(t).draft(t.Context(), job)
+		require.NoError(t, err)
+		assert.False(t, d.conf.IsSet("mapreduce.job.cache.files") || d.conf.IsSet("tmpfiles"))
+		assert.Equal(t, []cache.Entry{
+			{Path: "build/wc"}, {Path: "hdfs://127.0.0.1:1/user/alice/tables/a", Link: "b"}, {Path: "file:/c"}, {Path: "stop.txt"},
+		}, d.cache.Files)
+		assert.Equal(t, "stop.txt", job.Cache.Files[0].Path, "the job is left as it was")
+	}
+}
