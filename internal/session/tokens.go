@@ -78,7 +78,8 @@ func (s *Session) StartJobCredentials(ctx context.Context, conf *hadoopconf.Conf
 		fetching.Go(func() {
 			// A job that can submit others may have to ask about them, too.
 			_, withManager := s.rpcIssuer(s.ResourceManagerServer()).held(ctx, &c.all)
-			err = s.fetchTokens(ctx, c, conf, tokenNeeds{paths: paths, history: withManager})
+			launcher := conf.Bool("gosubmit.launcher", false)
+			err = s.fetchTokens(ctx, c, conf, tokenNeeds{paths: paths, resourceManager: launcher, history: launcher || withManager})
 		})
 	}
 	wait = func() (*JobCredentials, error) {

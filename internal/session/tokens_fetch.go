@@ -174,9 +174,14 @@ func (f *tokenFetch) fetch(ctx context.Context, from issuer, renewed bool) (err 
 		return nil
 	}
 	f.session.log.Debug("fetched a token", "token", t)
+	alias := t.Service
+	if from.aliasAddr != "" {
+		name, _ := f.session.serviceName(ctx, from.aliasAddr) // that host may be gone
+		alias = cmp.Or(name, alias)
+	}
 	f.into.mu.Lock()
 	defer f.into.mu.Unlock()
-	f.into.all.Add(t.Service, t)
+	f.into.all.Add(alias, t)
 	f.into.cancels = append(f.into.cancels, func(ctx context.Context) error {
 		if err := from.cancel(ctx, t); err != nil {
 			return fmt.Errorf("cannot cancel the %s: %w", t, err)

@@ -22,6 +22,8 @@ type issuer struct {
 	kind    string
 	logical string   // what its tokens call it, if not by address
 	addrs   []string // host:port
+	// aliasAddr, if set, is the address under which Java's client files its token.
+	aliasAddr string
 
 	fetch  func(ctx context.Context, renewer string) (token.Token, error)
 	cancel func(ctx context.Context, t token.Token) error
@@ -31,6 +33,9 @@ type issuer struct {
 func (i issuer) held(ctx context.Context, c *token.Credentials) (token.Token, bool) {
 	if i.kind == token.KindHDFS && i.logical != "" { // tasks look for no other name
 		return c.Find(i.kind, i.logical)
+	}
+	if all := c.OfKind(i.kind); i.kind == token.KindTimeline && len(all) > 0 { // a cluster has one such service
+		return all[0], true
 	}
 	return findToken(ctx, c, i.kind, i.logical, i.addrs...)
 }

@@ -38,10 +38,14 @@ func (s *Session) kmsIssuer(provider string) issuer {
 	if err != nil {
 		return issuer{err: err}
 	}
-	return issuer{
+	i := issuer{
 		name: client.Service, kind: token.KindKMS, logical: client.Service, addrs: client.Addrs,
 		fetch: client.FetchToken, cancel: client.CancelToken,
 	}
+	if s.keyProvider("") != "" {
+		i.aliasAddr = client.Addrs[0]
+	}
+	return i
 }
 
 // fileCipher returns the key stream of a file in an encryption zone.
