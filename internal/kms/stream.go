@@ -16,7 +16,7 @@ func NewStream(key, iv []byte, offset int64) (cipher.Stream, error) {
 		return nil, err
 	}
 	if len(iv) != aes.BlockSize {
-		return nil, fmt.Errorf("the file's initialisation vector has %d bytes, not %d", len(iv), aes.BlockSize)
+		return nil, fmt.Errorf("the initialisation vector has %d bytes, not %d", len(iv), aes.BlockSize)
 	}
 	low, carry := bits.Add64(binary.BigEndian.Uint64(iv[8:]), uint64(offset/aes.BlockSize), 0)
 	counter := binary.BigEndian.AppendUint64(nil, binary.BigEndian.Uint64(iv)+carry)

@@ -40,35 +40,21 @@ type bridge struct {
 func (c *Client) newBridge(ctx context.Context, defaults *hdfspb.FsServerDefaultsProto, handlers func(context.Context) map[string]handler) (*bridge, error) {
 	ctx, stop := context.WithCancel(ctx)
 	b := &bridge{handlers: handlers(ctx), sockets: &sockets{ctx: ctx, opts: &c.opts}, stop: stop}
-	encrypted := defaults.GetEncryptDataTransfer()
-	b.handlers["getServerDefaults"] = answer(&hdfspb.GetServerDefaultsResponseProto{ServerDefaults: defaults})
-	b.handlers["getDataEncryptionKey"] = func([]byte) (proto.Message, error) {
-		if !encrypted {
-			return &hdfspb.GetDataEncryptionKeyResponseProto{}, nil
-		}
-		return c.dataEncryptionKey(ctx)
-	}
+	// Told of encryption, the library would speak SASL itself.
+	plain := proto.CloneOf(defaults)
+	plain.EncryptDataTransfer = nil
+	b.handlers["getServerDefaults"] = answer(&hdfspb.GetServerDefaultsResponseProto{ServerDefaults: plain})
 	if b.handlers["renewLease"] == nil {
 		b.handlers["renewLease"] = answer(&hdfspb.RenewLeaseResponseProto{})
 	}
 
-	protection := c.opts.Protection
-	switch {
-	case encrypted:
-		protection = hdfs.DataTransferProtectionPrivacy
-	case c.rpc.FellBack(): // this cluster has no security
-		protection = ""
-	}
 	var err error
 	b.library, err = hdfs.NewClient(hdfs.ClientOptions{
-		Addresses:              []string{"bridge"},
-		User:                   c.name,
-		NamenodeDialFunc:       func(context.Context, string, string) (net.Conn, error) { return &bridgeConn{bridge: b}, nil },
-		DatanodeDialFunc:       b.sockets.dial,
-		UseDatanodeHostname:    c.opts.UseHostnames,
-		DataTransferProtection: protection,
-		// A DataNode that root started on such a port needs no other proof.
-		SkipSaslForPrivilegedDatanodePorts: !encrypted,
+		Addresses:           []string{"bridge"},
+		User:                c.name,
+		NamenodeDialFunc:    func(context.Context, string, string) (net.Conn, error) { return &bridgeConn{bridge: b}, nil },
+		DatanodeDialFunc:    c.protect(ctx, b.sockets.dial, defaults.GetEncryptDataTransfer()),
+		UseDatanodeHostname: c.opts.UseHostnames,
 	})
 	if err != nil {
 		stop()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gosubmit/gosubmit/internal/ipc"
 	"github.com/gosubmit/gosubmit/internal/pb/hdfspb"
+	"github.com/gosubmit/gosubmit/internal/sasl"
 )
 
 // Options are the client's side of HDFS's settings.
@@ -26,12 +27,12 @@ type Options struct {
 	Replication int   // of new files
 	BlockSize   int64 // of new files
 
-	Protection    string        // the least that a DataNode may offer; empty for no SASL
-	UseHostnames  bool          // dial DataNodes by name, not by IP address
-	SocketTimeout time.Duration // how long a DataNode may stall
-	WriteRetries  int           // how often a file is written again after a DataNode failed
-	ExcludeFor    time.Duration // how long a DataNode that failed is avoided
-	BlockPatience time.Duration // how long the NameNode may take to hear of a block
+	Protection    []sasl.Protection // what a DataNode may offer, in order of preference; nil for no SASL
+	UseHostnames  bool              // dial DataNodes by name, not by IP address
+	SocketTimeout time.Duration     // how long a DataNode may stall
+	WriteRetries  int               // how often a file is written again after a DataNode failed
+	ExcludeFor    time.Duration     // how long a DataNode that failed is avoided
+	BlockPatience time.Duration     // how long the NameNode may take to hear of a block
 
 	// Cipher returns the key stream of a file in an encryption zone, from offset on.
 	Cipher func(ctx context.Context, keyProvider string, info *hdfspb.FileEncryptionInfoProto, offset int64) (cipher.Stream, error)

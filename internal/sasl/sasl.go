@@ -26,19 +26,15 @@ func (p Protection) String() string {
 	return map[Protection]string{Authentication: "authentication", Integrity: "integrity", Privacy: "privacy"}[p]
 }
 
-// ParseProtection reads the values of hadoop.rpc.protection, which are in order
-// of preference. None means authentication.
-func ParseProtection(names []string) ([]Protection, error) {
+// ParseProtection reads the values of a setting, which are in order of preference.
+func ParseProtection(setting string, names []string) ([]Protection, error) {
 	var accepted []Protection
 	for _, name := range names {
 		at := slices.IndexFunc(levels, func(p Protection) bool { return strings.EqualFold(name, p.String()) })
 		if at < 0 {
-			return nil, fmt.Errorf("hadoop.rpc.protection holds %q: use authentication, integrity or privacy", name)
+			return nil, fmt.Errorf("%s holds %q: use authentication, integrity or privacy", setting, name)
 		}
 		accepted = append(accepted, levels[at])
-	}
-	if accepted == nil {
-		return []Protection{Authentication}, nil
 	}
 	return accepted, nil
 }
@@ -51,7 +47,17 @@ func agree(accepted []Protection, offered Protection) (Protection, error) {
 		}
 	}
 	theirs := slices.DeleteFunc(slices.Clone(levels), func(p Protection) bool { return offered&p == 0 })
-	return 0, fmt.Errorf("the server offers the protection %v, and hadoop.rpc.protection accepts only %v: use the cluster's value", theirs, accepted)
+	return 0, &ProtectionError{Setting: "hadoop.rpc.protection", offered: theirs, accepted: accepted}
+}
+
+// A ProtectionError says that the two sides have no level in common.
+type ProtectionError struct {
+	Setting           string // the one that lists the accepted levels
+	offered, accepted []Protection
+}
+
+func (e *ProtectionError) Error() string {
+	return fmt.Sprintf("the server offers the protection %v, and %s accepts only %v: use the cluster's value", e.offered, e.Setting, e.accepted)
 }
 
 // A Mechanism is one side of one negotiation.

@@ -39,14 +39,14 @@ func TestBadChallengesAreRefused(t *testing.T) {
 }
 
 func TestTheClientsOrderDecides(t *testing.T) {
-	accepted, err := ParseProtection([]string{"PRIVACY", "authentication"})
+	accepted, err := ParseProtection("key", []string{"PRIVACY", "authentication"})
 	require.NoError(t, err)
 	for offered, want := range map[Protection]Protection{7: Privacy, 3: Authentication} {
 		got, err := agree(accepted, offered)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
-	_, err = ParseProtection([]string{"auth-conf"})
+	_, err = ParseProtection("key", []string{"auth-conf"})
 	require.ErrorContains(t, err, "use authentication, integrity or privacy")
 }
 

@@ -45,8 +45,11 @@ func (s *Session) logIn(ctx context.Context, opts Options) (l *login, err error)
 	if err != nil {
 		return nil, err
 	}
-	if l.protection, err = sasl.ParseProtection(s.conf.Strings("hadoop.rpc.protection")); err != nil {
+	const protectionKey = "hadoop.rpc.protection"
+	if l.protection, err = sasl.ParseProtection(protectionKey, s.conf.Strings(protectionKey)); err != nil {
 		return nil, err
+	} else if l.protection == nil {
+		l.protection = []sasl.Protection{sasl.Authentication}
 	}
 	if l.secure {
 		err = s.logInSecurely(ctx, l, opts, missing)

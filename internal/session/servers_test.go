@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -124,15 +125,15 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	}
 }
 
-func TestDataNodesMustOfferTheWeakestProtectionListed(t *testing.T) {
+func TestDataNodeProtectionNeedsKerberos(t *testing.T) {
 	for pairs, want := range map[string]string{
-		"dfs.data.transfer.protection=privacy,Integrity hadoop.security.authentication=kerberos": "integrity",
-		"hadoop.security.authentication=kerberos":                                                "",
-		"dfs.data.transfer.protection=privacy":                                                   "",
+		"dfs.data.transfer.protection=privacy,Integrity hadoop.security.authentication=kerberos": "[privacy integrity]",
+		"hadoop.security.authentication=kerberos":                                                "[]",
+		"dfs.data.transfer.protection=privacy":                                                   "[]",
 	} {
 		tuning, err := readTuning(site(pairs))
 		require.NoError(t, err)
-		assert.Equal(t, want, tuning.hdfs.Protection, pairs)
+		assert.Equal(t, want, fmt.Sprint(tuning.hdfs.Protection), pairs)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/gosubmit/gosubmit/hadoopconf"
 	"github.com/gosubmit/gosubmit/internal/ipc"
 	"github.com/gosubmit/gosubmit/internal/namenode"
+	"github.com/gosubmit/gosubmit/internal/sasl"
 )
 
 // tuning is the time-outs, retries and limits that the site has set. Hadoop's
@@ -187,22 +188,14 @@ func (r *settings) hdfsOptions() namenode.Options {
 	}
 }
 
-// transferProtection returns the weakest level that the site accepts from a
-// DataNode. Without Kerberos, Hadoop ignores the setting.
-func (r *settings) transferProtection() string {
+// transferProtection returns the levels that the site accepts from a DataNode.
+// Without Kerberos, Hadoop ignores the setting.
+func (r *settings) transferProtection() []sasl.Protection {
 	const key = "dfs.data.transfer.protection"
 	if !strings.EqualFold(r.conf.Trimmed("hadoop.security.authentication"), "kerberos") {
-		return ""
+		return nil
 	}
-	levels := []string{"authentication", "integrity", "privacy", ""}
-	weakest := len(levels) - 1
-	for _, level := range r.conf.Strings(key) {
-		i := slices.Index(levels, strings.ToLower(level))
-		if i < 0 {
-			r.err = fmt.Errorf("%s holds %q: use authentication, integrity or privacy", key, level)
-			return ""
-		}
-		weakest = min(weakest, i)
-	}
-	return levels[weakest]
+	levels, err := sasl.ParseProtection(key, r.conf.Strings(key))
+	r.err = cmp.Or(err, r.err)
+	return levels
 }

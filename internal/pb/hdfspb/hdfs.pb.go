@@ -1247,6 +1247,9 @@ func (x *FsServerDefaultsProto) GetKeyProviderUri() string {
 type DataEncryptionKeyProto struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	KeyId         *uint32                `protobuf:"varint,1,req,name=keyId" json:"keyId,omitempty"`
+	BlockPoolId   *string                `protobuf:"bytes,2,req,name=blockPoolId" json:"blockPoolId,omitempty"`
+	Nonce         []byte                 `protobuf:"bytes,3,req,name=nonce" json:"nonce,omitempty"`
+	EncryptionKey []byte                 `protobuf:"bytes,4,req,name=encryptionKey" json:"encryptionKey,omitempty"`
 	ExpiryDate    *uint64                `protobuf:"varint,5,req,name=expiryDate" json:"expiryDate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1287,6 +1290,27 @@ func (x *DataEncryptionKeyProto) GetKeyId() uint32 {
 		return *x.KeyId
 	}
 	return 0
+}
+
+func (x *DataEncryptionKeyProto) GetBlockPoolId() string {
+	if x != nil && x.BlockPoolId != nil {
+		return *x.BlockPoolId
+	}
+	return ""
+}
+
+func (x *DataEncryptionKeyProto) GetNonce() []byte {
+	if x != nil {
+		return x.Nonce
+	}
+	return nil
+}
+
+func (x *DataEncryptionKeyProto) GetEncryptionKey() []byte {
+	if x != nil {
+		return x.EncryptionKey
+	}
+	return nil
 }
 
 func (x *DataEncryptionKeyProto) GetExpiryDate() uint64 {
@@ -1394,9 +1418,12 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\tblockSize\x18\x01 \x02(\x04R\tblockSize\x12 \n" +
 	"\vreplication\x18\x04 \x02(\rR\vreplication\x127\n" +
 	"\x13encryptDataTransfer\x18\x06 \x01(\b:\x05falseR\x13encryptDataTransfer\x12&\n" +
-	"\x0ekeyProviderUri\x18\t \x01(\tR\x0ekeyProviderUri\"N\n" +
+	"\x0ekeyProviderUri\x18\t \x01(\tR\x0ekeyProviderUri\"\xac\x01\n" +
 	"\x16DataEncryptionKeyProto\x12\x14\n" +
-	"\x05keyId\x18\x01 \x02(\rR\x05keyId\x12\x1e\n" +
+	"\x05keyId\x18\x01 \x02(\rR\x05keyId\x12 \n" +
+	"\vblockPoolId\x18\x02 \x02(\tR\vblockPoolId\x12\x14\n" +
+	"\x05nonce\x18\x03 \x02(\fR\x05nonce\x12$\n" +
+	"\rencryptionKey\x18\x04 \x02(\fR\rencryptionKey\x12\x1e\n" +
 	"\n" +
 	"expiryDate\x18\x05 \x02(\x04R\n" +
 	"expiryDate*M\n" +
