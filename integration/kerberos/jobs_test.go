@@ -1,6 +1,7 @@
 package kerberos_test
 
 import (
+	"context"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -45,6 +46,7 @@ func stagingIn(dir string) []string {
 }
 
 func TestJobFromAKeytabStagedInAnEncryptionZone(t *testing.T) {
+	t.Parallel()
 	c := secure(t)
 	zone, dir := newDir(t, c, "/encrypted/aes256"), c.Dir(t)
 	c.Put(t, zone+"/in", words)
@@ -55,7 +57,7 @@ func TestJobFromAKeytabStagedInAnEncryptionZone(t *testing.T) {
 
 	options := append(stagingIn(zone), "--keytab", c.Sandbox(t).Keytab("alice"), "--principal", "alice", "-files", script, "-v", "--json",
 		"-D", "hadoop.rpc.protection=privacy", "-D", "dfs.data.transfer.protection=privacy",
-		"-D", "mapreduce.job.credentials.json="+secrets, "-D", "mapreduce.job.send-token-conf=dfs.nameservices|dfs.ha.namenodes.*|dfs.namenode.rpc-address.*|dfs.client.failover.*|dfs.namenode.kerberos.principal|hadoop.security.*")
+		"-D", "mapreduce.job.credentials.json="+secrets, "-D", "mapreduce.job.send-token-conf=dfs.nameservices|dfs.ha.namenodes.*|dfs.namenode.rpc-address.*|dfs.client.failover.*|dfs.namenode.kerberos.principal|hadoop.security.*|yarn.timeline-service.*")
 	result := gosubmit(t, c, []string{withoutTicket(t)}, countJob(zone+"/in", dir+"/out", "map.sh", options...)...).MustRun()
 	requireCounted(t, c, dir+"/out", "alice")
 	require.NotContains(t, result.Stdout+result.Stderr, "open sesame")
@@ -64,6 +66,7 @@ func TestJobFromAKeytabStagedInAnEncryptionZone(t *testing.T) {
 // The user is two trusts away, and the mount table spans two name services.
 // While the job waits, its master is reached at each level of protection.
 func TestJobFromATicketCacheOfAnotherRealmThroughViewFS(t *testing.T) {
+	t.Parallel()
 	c := secure(t).As("dave")
 	in, out := newDir(t, c, "hdfs://ns2/tmp"), c.Dir(t)
 	c.Put(t, in+"/in", words)
@@ -83,6 +86,7 @@ func TestJobFromATicketCacheOfAnotherRealmThroughViewFS(t *testing.T) {
 }
 
 func TestJobAsAProxyUser(t *testing.T) {
+	t.Parallel()
 	c := secure(t)
 	zone := newDir(t, c, "/encrypted/aes128")
 	c.Put(t, zone+"/in", words)
@@ -97,7 +101,8 @@ func TestJobAsAProxyUser(t *testing.T) {
 	requireCounted(t, c, zone+"/out", "alice")
 }
 
-func TestJobFromATokenFileWhoseTokensOutliveItAndAFailover(t *testing.T) {
+func TestJobFromATokenFileWhoseTokensOutliveIt(t *testing.T) {
+	t.Parallel()
 	c := secure(t)
 	zone, file := newDir(t, c, "/encrypted/aes128"), filepath.Join(t.TempDir(), "tokens")
 	c.Put(t, zone+"/in", words)
@@ -109,14 +114,20 @@ func TestJobFromATokenFileWhoseTokensOutliveItAndAFailover(t *testing.T) {
 	requireCounted(t, c, zone+"/out", "alice")
 	require.Contains(t, result.Stderr, "Reduce output records=2", "the counters come from the master or the history server")
 
-	for _, standby := range []string{"namenode2", "resourcemanager2"} {
-		require.NoError(t, c.Sandbox(t).FailOver(t.Context(), standby))
-	}
 	again := gosubmit(t, c, noKerberos, parkedJob(zone+"/in", zone+"/again", append(stagingIn(zone), "-tokenCacheFile", file)...)...).MustRun()
 	killAtEnd(t, c, jobID(t, again.Stdout+again.Stderr))
-	for _, first := range []string{"namenode1", "resourcemanager1"} {
-		require.NoError(t, c.Sandbox(t).FailOver(t.Context(), first))
+}
+
+func TestTokensServeAfterAFailover(t *testing.T) {
+	c := secure(t)
+	dir, file := c.Dir(t), tokenFile(t, c)
+	c.Put(t, dir+"/in", words)
+	for _, daemon := range []string{"namenode", "resourcemanager"} {
+		require.NoError(t, c.Sandbox(t).FailOver(t.Context(), daemon+"2"))
+		t.Cleanup(func() { require.NoError(t, c.Sandbox(t).FailOver(context.Background(), daemon+"1")) })
 	}
+	result := gosubmit(t, c, []string{withoutTicket(t)}, parkedJob(dir+"/in", dir+"/out", "-tokenCacheFile", file)...).MustRun()
+	killAtEnd(t, c, jobID(t, result.Stdout+result.Stderr))
 }
 
 func TestThirtyTwoSubmissionsAtOnceFromOneKeytab(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -72,6 +73,18 @@ func clockOff(by time.Duration) func() time.Time {
 	return func() time.Time { return time.Now().Add(by) }
 }
 
+// A clock stands still until it is set. KDCs bear with it for five minutes.
+type clock struct{ atomic.Pointer[time.Time] }
+
+func stoppedClock(at time.Time) *clock {
+	c := &clock{}
+	c.set(at)
+	return c
+}
+
+func (c *clock) set(to time.Time) { c.Store(&to) }
+func (c *clock) now() time.Time   { return *c.Load() }
+
 // A wrong clock must not be reported as a bad keytab.
 func TestClockSkewIsNamedWithItsSize(t *testing.T) {
 	t.Parallel()
@@ -97,14 +110,16 @@ func TestKeytabLoginOutlivesItsTicketAndItsKey(t *testing.T) {
 	t.Parallel()
 	k := startKDC(t, "")
 	k.add("nn/localhost", "")
-	keytab := k.add("brief", "+requires_preauth -maxlife 4s")
-	client := k.mustLogin(kerberos.Options{Keytab: keytab})
+	keytab := k.add("brief", "+requires_preauth -maxlife 2m")
+	clock := stoppedClock(time.Now())
+	client := k.mustLogin(kerberos.Options{Keytab: keytab, Now: clock.now})
 	require.NoError(t, reach(t, client, "nn/localhost"))
 	first := client.Expiry()
 
 	require.NoError(t, os.Remove(keytab))
 	k.admin(home, "ktadd -k "+keytab+" brief")
-	time.Sleep(time.Until(first))
+	k.admin(home, "modprinc -maxlife 1h brief")
+	clock.set(first)
 	require.NoError(t, reach(t, client, "nn/localhost"))
 	require.True(t, client.Expiry().After(first))
 	require.Equal(t, 2, k.issued("nn/localhost"))

@@ -19,7 +19,7 @@ func TestShortNamesAgreeWithHadoop(t *testing.T) {
 		`RULE:[1:$1]s/(.)\.(.*)/$2_$1\$/ RULE:[2:$2-$1]s/[a-n]/x/g`,
 		`RULE:[1:$1]/L RULE:[2:$1]L`,
 		`RULE:[1:$1@$0] RULE:[2:$3]`,
-		`RULE:[1:$1](alice|J.Doe)s/.*/x/g`,
+		`RULE:[1:$1](alice|J.Doe)s/.+/x/g`,
 		`RULE:[1:$1](ali) DEFAULT`,
 		`RULES`,
 	}

@@ -172,10 +172,23 @@ func TestFileContentOnTheWire(t *testing.T) {
 				require.Greater(t, len(dataNode.Traffic(way)), len(content))
 				require.Equal(t, level != "privacy", bytes.Contains(dataNode.Traffic(way), []byte(marker)))
 			}
+			if level == "integrity" {
+				checkChangedBlock(t, files, dataNode, path)
+			}
 			everything := slices.Concat(nameNode.Traffic(proxy.ToServer), nameNode.Traffic(proxy.ToClient))
 			require.Equal(t, level != "privacy", bytes.Contains(everything, []byte(dir)))
 		})
 	}
+}
+
+// checkChangedBlock damages what the DataNode sends once the transfer has begun.
+func checkChangedBlock(t *testing.T, files *cluster.FileSystem, dataNode *proxy.Proxy, path string) {
+	dataNode.FlipBit(proxy.ToClient, 1000) // the handshake's messages are shorter
+	r, err := files.Open(t.Context(), path)
+	require.NoError(t, err)
+	defer r.Close()
+	_, err = io.ReadAll(r)
+	require.ErrorContains(t, err, "the DataNode's data was changed on its way")
 }
 
 // The server drops a request that was changed, and the call is sent again whole.

@@ -116,7 +116,7 @@ func TestWebServicesKnowTheUser(t *testing.T) {
 	get := func(s *session.Session) (string, error) {
 		client, err := s.HTTP()
 		require.NoError(t, err)
-		url := "http://" + s.Config().Get("yarn.timeline-service.webapp.address") + "/ws/v1/timeline/"
+		url := "http://" + s.Config().Get("mapreduce.jobhistory.webapp.address") + "/ws/v1/history/info"
 		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 		require.NoError(t, err)
 		resp, err := client.Do(req)

@@ -1,8 +1,8 @@
 package kerberos_test
 
 import (
-	"encoding/base64"
-	"encoding/hex"
+	"crypto/md5"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +21,7 @@ import (
 
 func jobCredentials(t *testing.T, opts cluster.Options, paths ...string) (*session.JobCredentials, *token.Credentials, error) {
 	_, s := connect(t, opts)
-	gathered, err := s.JobCredentials(t.Context(), opts.Config, paths)
+	gathered, err := s.StartJobCredentials(t.Context(), opts.Config, paths)()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,6 +85,7 @@ func TestTokensThatOnlySomeJobsGet(t *testing.T) {
 	}
 	require.NotRegexp(t, "ns2|MR_|RM_", tokens())
 	require.Contains(t, tokens("yarn.nodemanager.remote-app-log-dir=hdfs://ns2/logs"), "ha-hdfs:ns2 renewer=hadoop")
+	require.Regexp(t, "(?s)RM_.*MR_|MR_.*RM_", tokens("gosubmit.launcher=true"))
 	require.Contains(t, tokens("hadoop.security.token.service.use_ip=false"), "TIMELINE_DELEGATION_TOKEN localhost:")
 
 	all, err := token.ReadFile(tokenFile(t, c))
@@ -99,6 +100,21 @@ func TestTokensThatOnlySomeJobsGet(t *testing.T) {
 
 	_, _, err = jobCredentials(t, with(c.Options(t), "yarn.resourcemanager.principal="))
 	requireSentence(t, err, "yarn.resourcemanager.principal does not give the principal that renews")
+}
+
+func TestSettingsThatGoWithCredentials(t *testing.T) {
+	opts := with(secure(t).Options(t), "mapreduce.job.token.tracking.ids.enabled=true",
+		"mapreduce.job.encrypted-intermediate-data=true", "mapreduce.shuffle-key-length=128")
+	_, content, err := jobCredentials(t, opts)
+	require.NoError(t, err)
+	require.Len(t, opts.Config.Strings("mapreduce.job.token.tracking.ids"), content.NumTokens())
+	require.Contains(t, opts.Config.Get("mapreduce.job.token.tracking.ids"), fmt.Sprintf("%x", md5.Sum(content.OfKind(token.KindHDFS)[0].Identifier)))
+	require.Equal(t, "1", opts.Config.Get("mapreduce.am.max-attempts"))
+	require.Len(t, content.Secret("MapReduceShuffleToken"), 16)
+
+	_, _, err = jobCredentials(t, with(opts, "mapreduce.job.credentials.json="+writeFile(t, []byte(`{"name": open sesame}`))))
+	requireSentence(t, err, "is not a JSON object of strings")
+	require.NotContains(t, err.Error(), "sesame")
 }
 
 func TestCancelEndsFetchedTokensAndSparesThoseBrought(t *testing.T) {
@@ -141,7 +157,7 @@ func TestRefusedSubmissionCancelsItsTokens(t *testing.T) {
 	result := c.Gosubmit(t, parkedJob(dir+"/in", dir+"/out", "-D", "mapreduce.job.queuename=restricted", "-v")...).Run()
 	require.Equal(t, 5, result.Status, result.Stderr)
 	require.Regexp(t, `cancelDelegationToken`, result.Stderr)
-	require.NotRegexp(t, `cancelDelegationToken.*error|cannot cancel`, result.Stderr)
+	require.NotRegexp(t, `cancelDelegationToken.*error|not cancel`, result.Stderr)
 }
 
 func TestTokenFetchAndShow(t *testing.T) {
@@ -180,14 +196,15 @@ func TestTokenFetchAndShow(t *testing.T) {
 		credentials, err := token.ReadFile(file)
 		require.NoError(t, err)
 		dry := gosubmit(t, c, env, parkedJob(dir+"/in", dir+"/out", "-v", "--json", "--dry-run", preview,
+			"-D", "mapreduce.job.credentials.json="+writeFile(t, []byte(`{"database": "open sesame"}`)),
 			"-D", "hadoop.tokens="+credentials.OfKind(token.KindHDFS)[0].Encode())...).MustRun()
 		jobXML, err := os.ReadFile(preview + "/job.xml")
 		require.NoError(t, err)
 		printed := fetched.Stderr + shown + dry.Stdout + dry.Stderr + string(jobXML) + harness.Gosubmit(t, "token", "show", "--json", file).MustRun().Stdout
+		require.NotContains(t, printed, "open sesame")
 		for _, secret := range credentials.Tokens() {
-			for _, form := range []string{secret.Encode(), string(secret.Password), hex.EncodeToString(secret.Password), base64.StdEncoding.EncodeToString(secret.Password)} {
-				require.False(t, strings.Contains(printed, form), secret)
-			}
+			require.NotContains(t, printed, secret.Encode())
+			requireHidden(t, secret.Password, printed)
 		}
 	})
 
