@@ -5,6 +5,8 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -19,7 +21,11 @@ public final class SecureIOUtils {
   private static final RawLocalFileSystem DISK = new RawLocalFileSystem();
 
   static {
-    DISK.setConf(new Configuration(false));
+    try {
+      DISK.initialize(URI.create("file:///"), new Configuration(false));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private SecureIOUtils() {}
