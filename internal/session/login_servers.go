@@ -36,13 +36,15 @@ func (s *Session) auth(server Server) ipc.Auth {
 		Protection:  l.protection,
 		AllowSimple: !l.secure || s.conf.Bool("ipc.client.fallback-to-simple-auth-allowed", false),
 		MaxReply:    s.tuning.maxReply,
-		Kerberos:    l.kerberos,
 		Token: func(ctx context.Context, addr string) (token.Token, error) {
 			return s.tokenFor(ctx, server, addr)
 		},
 		Principal: func(ctx context.Context, addr string, claimed kerberos.Principal) (kerberos.Principal, error) {
 			return s.serverPrincipal(ctx, server.PrincipalKey, hostOf(addr), claimed)
 		},
+	}
+	if server.PrincipalKey != "" { // a master offers Kerberos too, and has no key for it
+		auth.SASL.Kerberos = l.kerberos
 	}
 	return auth
 }
