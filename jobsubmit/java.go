@@ -206,6 +206,8 @@ func (job *javaJob) settleAPIs(comparators []*part) error {
 	if !job.mapOnly {
 		job.conf.Set(keyNewReduceAPI, strconv.FormatBool(reduceAPI == classfile.NewAPI))
 		job.settle(job.combiner, firstDecided(job.combiner.apis, reduceAPI))
+	} else if mapAPI == classfile.OldAPI {
+		job.conf.SetIfUnset(keyNewReduceAPI, "false") // as JobClient does
 	}
 	for _, p := range mapSide {
 		job.settle(p, mapAPI)
