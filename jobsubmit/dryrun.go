@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/gosubmit/gosubmit/cluster"
@@ -25,17 +27,9 @@ func (p *Plan) WriteDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	// A value may also have come from the client's environment.
-	for name := range launch.Environment {
-		if secretName.MatchString(name) {
-			launch.Environment[name] = redactedValue
-		}
-	}
+	launch.hideClientSecrets()
 	var config, description bytes.Buffer
-	encoder := json.NewEncoder(&description)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(conf.WriteXML(&config), encoder.Encode(launch), os.MkdirAll(dir, 0o755)); err != nil {
+	if err := errors.Join(conf.WriteXML(&config), launch.writeJSON(&description), os.MkdirAll(dir, 0o755)); err != nil {
 		return err
 	}
 	return errors.Join(
@@ -43,6 +37,13 @@ func (p *Plan) WriteDir(dir string) error {
 		os.WriteFile(filepath.Join(dir, launchFile), description.Bytes(), jobFileMode),
 		p.input.WriteDir(dir),
 	)
+}
+
+func (l *launch) writeJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(l)
 }
 
 // previewConfig returns job.xml as it would be for a job with the zero id.
@@ -67,12 +68,14 @@ func (p *Plan) previewLaunch(conf *hadoopconf.Config) (*launch, error) {
 
 const (
 	redactedValue = "<redacted>"
-	secretWords   = `(?i:password|passwd|secret|credential|token|api_?key|access_?key)`
+	// minSecretLength keeps a switch such as USE_TOKEN=1 from hiding every "1".
+	minSecretLength = 6
+	secretWords     = `(?i:password|passwd|secret|credential|token|api_?key|access_?key)`
 )
 
 var (
 	secretName       = regexp.MustCompile(secretWords)
-	secretAssignment = regexp.MustCompile(`([\w.]*` + secretWords + `[\w.]*=)[^\s,]+`)
+	secretAssignment = regexp.MustCompile(`([\w.]*` + secretWords + `[\w.]*=)(?:"[^"]*"|'[^']*'|[^\s,])+`)
 	secretEnvKey     = regexp.MustCompile(`\.env\.\w*` + secretWords)
 )
 
@@ -89,4 +92,21 @@ func redacted(conf *hadoopconf.Config) *hadoopconf.Config {
 		}
 	}
 	return hidden
+}
+
+// hideClientSecrets redacts what a setting such as KEY=$API_TOKEN has taken from
+// the client's environment.
+func (l *launch) hideClientSecrets() {
+	for name := range l.Environment {
+		if secretName.MatchString(name) {
+			l.Environment[name] = redactedValue
+		}
+	}
+	for _, variable := range os.Environ() {
+		if source, secret, _ := strings.Cut(variable, "="); secretName.MatchString(source) && len(secret) >= minSecretLength {
+			for name, value := range l.Environment {
+				l.Environment[name] = strings.ReplaceAll(value, secret, redactedValue)
+			}
+		}
+	}
 }

@@ -2,6 +2,7 @@ package jobsubmit
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,7 +19,7 @@ func launchWith(t *testing.T, settings ...string) (*launch, error) {
 	for i := 0; i < len(settings); i += 2 {
 		conf.Set(settings[i], settings[i+1])
 	}
-	file := cluster.FileInfo{Path: "/staged"}
+	file := cluster.FileInfo{Path: "/staged", ModTime: time.UnixMilli(0)}
 	return newLaunch(conf, offlineClient(t).fs, jobFiles{config: file, split: file, splitMeta: file})
 }
 

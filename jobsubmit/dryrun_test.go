@@ -1,0 +1,40 @@
+package jobsubmit
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+)
+
+func TestLaunchAsJSON(t *testing.T) {
+	t.Setenv("API_TOKEN", "hunter2")
+	l, err := launchWith(t, keyJobName, "a <b>", keyClasspath, "/mr/*", "yarn.application.classpath", "/yarn/*",
+		"mapreduce.job.priority", "HIGH", "mapreduce.job.tags", "nightly", "mapreduce.job.reservation.id", "reservation_17_42",
+		"mapreduce.job.node-label-expression", "ssd", "mapreduce.job.am.node-label-expression", "core",
+		masterResourcePrefix+"scratch", "5G", masterPrefix+"env", "URL=https://me:$API_TOKEN@db,DB_PASSWORD=x")
+	require.NoError(t, err)
+	l.hideClientSecrets()
+	var got strings.Builder
+	require.NoError(t, l.writeJSON(&got))
+	want, err := os.ReadFile("testdata/launch.json")
+	require.NoError(t, err)
+	assert.Equal(t, string(want), got.String())
+}
+
+func TestSecretsInsideValuesAreRedacted(t *testing.T) {
+	for value, want := range map[string]string{
+		"A=1,DB_PASSWORD=x,B=2":            "A=1,DB_PASSWORD=<redacted>,B=2",
+		`-Dtrust.password="two words" -ea`: "-Dtrust.password=<redacted> -ea",
+		"-Dapi_key='a,b'c":                 "-Dapi_key=<redacted>",
+		"-Dtokens -Dpassword= -Dx=1":       "-Dtokens -Dpassword= -Dx=1",
+	} {
+		conf := hadoopconf.New()
+		conf.Set("k", value)
+		assert.Equal(t, want, redacted(conf).Get("k"))
+	}
+}
