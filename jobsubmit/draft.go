@@ -28,6 +28,7 @@ const (
 // A draft is a job turned into configuration, before the cluster has been asked
 // anything.
 type draft struct {
+	client     *Client
 	conf       *hadoopconf.Config
 	jar        string
 	cache      cache.Set
@@ -46,7 +47,7 @@ type draft struct {
 
 // draft builds the job's configuration. Its errors match ErrInvalidJob.
 func (c *Client) draft(ctx context.Context, job Job) (*draft, error) {
-	d := &draft{conf: c.session.Config().Clone(), cache: job.Cache, reuse: job.Reuse, splitsLike: job.SplitsLike, formats: job.Formats, log: c.log}
+	d := &draft{client: c, conf: c.session.Config().Clone(), cache: job.Cache, reuse: job.Reuse, splitsLike: job.SplitsLike, formats: job.Formats, log: c.log}
 	var opened *classfile.Path
 	d.classes = sync.OnceValues(func() (_ *classfile.Path, err error) {
 		opened, err = c.openClasses(ctx, d)

@@ -1,0 +1,129 @@
+package gosubmit;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapRunnable;
+import org.apache.hadoop.mapred.OutputCollector;
+import org.apache.hadoop.mapred.RecordReader;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+
+/**
+ * The launcher job's one task. It runs the driver in a JVM of its own, which may call System.exit
+ * and cannot reach the master's tokens.
+ */
+public final class Launcher implements MapRunnable<NullWritable, NullWritable, NullWritable, NullWritable> {
+  private JobConf job;
+
+  @Override
+  public void configure(JobConf job) {
+    this.job = job;
+  }
+
+  @Override
+  public void run(RecordReader<NullWritable, NullWritable> input,
+      OutputCollector<NullWritable, NullWritable> output, Reporter reporter) throws IOException {
+    Transcript transcript = new Transcript(job);
+    int status;
+    try {
+      status = transcript.claim() ? runDriver(transcript, reporter) : transcript.earlierStatus();
+    } catch (InterruptedException e) {
+      throw new IOException("the launcher was killed", e);
+    }
+    if (status != 0) {
+      throw new IOException("the driver exited with status " + status);
+    }
+  }
+
+  private int runDriver(Transcript transcript, Reporter reporter) throws IOException, InterruptedException {
+    Process driver = process().redirectOutput(transcript.stdout()).redirectError(transcript.stderr()).start();
+    driver.getOutputStream().close();
+    try {
+      while (!driver.waitFor(1, TimeUnit.SECONDS)) {
+        reporter.progress();
+      }
+    } catch (InterruptedException killed) {
+      driver.destroy();
+      try {
+        driver.waitFor(2, TimeUnit.SECONDS);
+      } finally {
+        driver.destroyForcibly();
+        transcript.end(Transcript.STOPPED);
+      }
+      throw killed;
+    }
+    transcript.end(Transcript.EXIT + driver.exitValue());
+    return driver.exitValue();
+  }
+
+  private ProcessBuilder process() throws IOException {
+    Request request = Request.read();
+    List<String> command = new ArrayList<>();
+    command.add(new File(System.getenv("JAVA_HOME"), "bin/java").getPath());
+    // What the site gives a master, such as krb5.conf and open modules, a client needs too.
+    for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+      if (option.startsWith("-D") || option.startsWith("--add-")) {
+        command.add(option);
+      }
+    }
+    command.add("-Dlog4j.configuration=gosubmit/log4j.properties");
+    command.add("-Dfile.encoding=UTF-8");
+    command.add("-Dstdout.encoding=UTF-8");
+    command.add("-Dstderr.encoding=UTF-8");
+    command.add("-Duser.name=" + job.getUser());
+    command.add("-D" + JobTagger.PROPERTY + "=" + job.get("gosubmit.launcher.tag-prefix") + job.get("mapreduce.job.id"));
+    command.addAll(request.all("option"));
+    command.add(DriverMain.class.getName());
+
+    ProcessBuilder process = new ProcessBuilder(command);
+    Map<String, String> env = process.environment();
+    env.remove("JDK_JAVA_OPTIONS"); // They are among the options now, and Java would print a note.
+    // Our jar leads, so that Hadoop asks JobTagger before its own providers.
+    List<String> classpath = new ArrayList<>();
+    classpath.add(new File("gosubmit-launcher.jar").getAbsolutePath());
+    classpath.add(System.getenv("CLASSPATH"));
+    for (String jar : request.all("classpath")) {
+      classpath.add(new File(jar).getAbsolutePath());
+    }
+    env.put("CLASSPATH", String.join(File.pathSeparator, classpath));
+    env.put("HADOOP_USER_NAME", job.getUser());
+    env.put(UserGroupInformation.HADOOP_TOKEN_FILE_LOCATION, writeCredentials().getPath());
+    for (String assignment : request.all("env")) {
+      String[] parts = assignment.split("=", 2);
+      env.put(parts[0], parts[1]);
+    }
+    return process;
+  }
+
+  /** Writes the user's tokens and secrets. Those of this job would pass for the next one's own. */
+  private File writeCredentials() throws IOException {
+    Credentials all = UserGroupInformation.getLoginUser().getCredentials();
+    Credentials users = new Credentials();
+    for (Token<?> token : all.getAllTokens()) {
+      if (!token.getKind().toString().matches("YARN_AM_RM_TOKEN|mapreduce\\.job|Localizer")) {
+        users.addToken(token.getService(), token);
+      }
+    }
+    for (Text name : all.getAllSecretKeys()) {
+      if (!name.toString().matches("MapReduceShuffleToken|MapReduceEncryptedSpillKey")) {
+        users.addSecretKey(name, all.getSecretKey(name));
+      }
+    }
+    // Only its owner can enter a directory that is made in this way.
+    File file = new File(Files.createTempDirectory("driver").toFile(), "tokens").getAbsoluteFile();
+    users.writeTokenStorageFile(new Path(file.toURI()), job);
+    return file;
+  }
+}

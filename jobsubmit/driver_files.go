@@ -1,0 +1,176 @@
+package jobsubmit
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gosubmit/gosubmit/cache"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/launcher"
+)
+
+// sharedLists are the generic options that fill a job's cache, with their keys.
+var sharedLists = []struct{ option, key string }{{"files", "tmpfiles"}, {"libjars", "tmpjars"}, {"archives", "tmparchives"}}
+
+// A shipment is what a driver would have found on the client's disk.
+type shipment struct {
+	request launcher.Request
+	files   []cache.Entry
+	// shared is the launcher's cache as the driver's jobs get it, by option.
+	shared map[string][]nodeFile
+	log    *slog.Logger
+}
+
+// A nodeFile is a file as the driver names it.
+type nodeFile struct {
+	path   string // a URI if remote, else relative to the driver's directory
+	remote bool
+	link   string
+}
+
+// spell writes the file as an entry of a list, with dir before a relative path.
+func (f nodeFile) spell(dir string) string {
+	escape := func(s string) string { return strings.ReplaceAll((&url.URL{Path: s}).EscapedPath(), ",", "%2C") }
+	entry := escape(f.path)
+	if !f.remote {
+		entry = dir + entry
+	}
+	if f.link != "" {
+		entry += "#" + escape(f.link)
+	}
+	return entry
+}
+
+func (p Driver) ship(ctx context.Context, d *draft) (*shipment, error) {
+	s := &shipment{request: launcher.Request{Env: p.Env}, shared: map[string][]nodeFile{}, log: d.log}
+	if err := s.share(ctx, d); err != nil {
+		return nil, err
+	}
+	for _, entry := range p.Classpath {
+		for _, jar := range localFiles(entry) {
+			s.request.Classpath = append(s.request.Classpath, s.add(cache.Entry{Path: jar}))
+		}
+	}
+	jar := s.add(cache.Entry{Path: d.jar})
+	args := launcher.ParseArguments(p.Args).Rewrite(func(option launcher.Option) (string, bool) {
+		switch option.Name {
+		case "tokenCacheFile":
+			// Its tokens travel with the launcher's, and never as a file.
+			d.conf.Set(keyTokenFile, option.Value)
+			return "", false
+		case "conf":
+			if local, ok := localPath(option.Value); ok && len(localFiles(local)) == 1 {
+				return s.add(cache.Entry{Path: local}), true
+			}
+		case "files", "libjars", "archives":
+			return s.relocate(option), true
+		}
+		return option.Value, true
+	})
+	s.request.Args = append([]string{jar}, args...)
+	return s, nil
+}
+
+// add ships a file under its own name, in a directory where it meets no other,
+// and returns its path on the node.
+func (s *shipment) add(entry cache.Entry) string {
+	if i := slices.IndexFunc(s.files, func(e cache.Entry) bool { return e.Path == entry.Path }); i >= 0 {
+		return s.files[i].Link
+	}
+	entry.Link = fmt.Sprintf("gosubmit-files/%d/%s", len(s.files), baseName(strings.TrimRight(entry.Path, `/\`)))
+	s.files = append(s.files, entry)
+	return entry.Link
+}
+
+// share works out how the driver can hand the launcher's cache to its jobs.
+func (s *shipment) share(ctx context.Context, d *draft) error {
+	plan, err := cache.Prepare(ctx, d.client.fs, hadoopconf.New(), d.cache, cache.Options{})
+	if err != nil {
+		return err
+	}
+	for _, item := range plan.Items() {
+		option, file := "files", nodeFile{path: item.Link, link: item.Link}
+		switch {
+		case item.Archive:
+			option = "archives"
+		case item.Classpath:
+			option, file.link = "libjars", ""
+		}
+		switch {
+		case item.InPlace:
+			file.path, file.remote = item.Source, true
+		case item.Archive: // The driver's copy is unpacked, so it gets another.
+			packed := cache.Entry{Path: item.Source}
+			if i := slices.IndexFunc(d.cache.Archives, func(e cache.Entry) bool { return e.Path == item.Source }); i >= 0 {
+				packed = d.cache.Archives[i]
+			}
+			file.path = s.add(packed)
+		}
+		s.shared[option] = append(s.shared[option], file)
+	}
+	return nil
+}
+
+// relocate ships the local entries of a list, and returns the list as it reads on
+// the node. The option may mean something else to this driver, so an entry that
+// is no file here stays as it is.
+func (s *shipment) relocate(option launcher.Option) string {
+	var entries []string
+	for entry := range strings.SplitSeq(option.Value, ",") {
+		uri, link, hasLink := strings.Cut(entry, "#")
+		path, isLocal := localPath(uri)
+		var files []string
+		if isLocal {
+			if files = localFiles(path); len(files) == 0 {
+				unescaped, _ := url.PathUnescape(path)
+				files = localFiles(unescaped)
+			}
+			if len(files) == 0 {
+				s.log.Warn(fmt.Sprintf("-%s %s: there is no such file here, so the driver will not find it either", option.Name, uri))
+			}
+		}
+		if len(files) == 0 {
+			entries = append(entries, entry)
+		}
+		for _, file := range files {
+			shipped := s.add(cache.Entry{Path: file})
+			if option.Name == "libjars" {
+				s.request.Classpath = append(s.request.Classpath, shipped)
+			}
+			if shipped = (nodeFile{path: shipped}).spell(""); hasLink {
+				shipped += "#" + link
+			}
+			entries = append(entries, shipped)
+		}
+	}
+	// In Hadoop the option replaces the setting that holds these.
+	for _, file := range s.shared[option.Name] {
+		entries = append(entries, file.spell(""))
+	}
+	return strings.Join(entries, ",")
+}
+
+// localFiles returns path if it exists, or for "dir/*" the jars in dir.
+func localFiles(path string) []string {
+	dir, name := filepath.Split(path)
+	if name != "*" {
+		if _, err := os.Stat(path); err != nil {
+			return nil
+		}
+		return []string{path}
+	}
+	var jars []string
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // A directory that cannot be read has none.
+	for _, entry := range entries {
+		if strings.EqualFold(filepath.Ext(entry.Name()), ".jar") {
+			jars = append(jars, dir+entry.Name())
+		}
+	}
+	return jars
+}

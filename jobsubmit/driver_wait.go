@@ -1,0 +1,156 @@
+package jobsubmit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gosubmit/gosubmit/internal/launcher"
+)
+
+// A DriverResult is how a [Driver] ended.
+type DriverResult struct {
+	// Launcher is the last status of the job that ran the driver.
+	Launcher *Status
+	// ExitStatus is the driver's, or -1 if it did not run to its end: then
+	// [Running.Explain] says why.
+	ExitStatus int
+}
+
+// WaitDriver follows a launcher to its end, and copies what its driver writes,
+// from the beginning and as it is written. A driver that fails is no error.
+// Giving up leaves it running.
+//
+// If the driver's job can never start while the launcher holds its place in the
+// queue, WaitDriver kills both and returns an error that matches
+// [ErrQueueTooSmall]. Any other error is as for [Running.Wait], or comes with
+// a result and says that the output is incomplete.
+func (r *Running) WaitDriver(ctx context.Context, stdout, stderr io.Writer) (*DriverResult, error) {
+	queue, err := r.watchQueue()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var (
+		result  DriverResult
+		waitErr error
+		ended   = make(chan struct{})
+	)
+	go func() {
+		defer close(ended)
+		result.Launcher, waitErr = r.Wait(ctx)
+	}()
+	defer func() {
+		cancel()
+		<-ended
+	}()
+
+	output := transcriptCopy{job: r, streams: []*copiedStream{{name: launcher.Stdout, to: stdout}, {name: launcher.Stderr, to: stderr}}}
+	for began := time.Now(); ; {
+		select {
+		case <-ended:
+			if waitErr != nil {
+				return nil, waitErr
+			}
+			t, err := output.catchUp(ctx)
+			if result.ExitStatus = t.exitStatus; result.Launcher.State == Succeeded {
+				result.ExitStatus = 0
+			}
+			if err != nil {
+				return &result, fmt.Errorf("the driver's output is incomplete: %w", err)
+			}
+			return &result, nil
+		case <-time.After(min(max(time.Since(began)/300, quickestPoll), slowestPoll)):
+		}
+		_, _ = output.catchUp(ctx) // What fails now is tried again, at the end if not before.
+		if err := queue.check(ctx); err != nil {
+			return nil, errors.Join(err, r.Kill(ctx))
+		}
+	}
+}
+
+// transcriptsDir returns where this user's launchers keep their drivers' output.
+// A job's own directory would not do, as its master removes it.
+func (c *Client) transcriptsDir() (string, error) {
+	dir, err := c.stagingDir(c.session.Config())
+	return dir + "/drivers", err
+}
+
+// A transcript is what a launcher has recorded of its driver so far.
+type transcript struct {
+	dir        string
+	sizes      map[string]int64 // by file name; empty until the driver has started
+	exitStatus int              // -1 unless it has exited
+}
+
+// mayBeRunning reports whether the driver has started and is not known to have ended.
+func (t transcript) mayBeRunning() bool {
+	_, stopped := t.sizes[launcher.Stopped]
+	return len(t.sizes) > 0 && !stopped && t.exitStatus < 0
+}
+
+func (r *Running) transcript(ctx context.Context) (transcript, error) {
+	dir, err := r.client.transcriptsDir()
+	t := transcript{dir: dir + "/" + r.id.String(), sizes: map[string]int64{}, exitStatus: -1}
+	if err != nil {
+		return t, err
+	}
+	for file, err := range r.client.fs.List(ctx, t.dir) {
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if err != nil {
+			return t, err
+		}
+		name := baseName(file.Path)
+		t.sizes[name] = file.Size
+		if number, ok := strings.CutPrefix(name, launcher.ExitPrefix); ok {
+			if t.exitStatus, err = strconv.Atoi(number); err != nil {
+				return t, err
+			}
+		}
+	}
+	return t, nil
+}
+
+// copyFrom writes one of the transcript's files from offset to its listed size.
+func (r *Running) copyFrom(ctx context.Context, w io.Writer, t transcript, name string, offset int64) (int64, error) {
+	if offset >= t.sizes[name] {
+		return 0, nil
+	}
+	file, err := r.client.fs.OpenAt(ctx, t.dir+"/"+name, offset)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return io.CopyN(w, file, t.sizes[name]-offset)
+}
+
+// A transcriptCopy passes on each byte of a driver's output once.
+type transcriptCopy struct {
+	job     *Running
+	streams []*copiedStream
+}
+
+type copiedStream struct {
+	name   string
+	to     io.Writer
+	copied int64
+}
+
+func (c transcriptCopy) catchUp(ctx context.Context) (transcript, error) {
+	t, err := c.job.transcript(ctx)
+	for _, stream := range c.streams {
+		n, copyErr := c.job.copyFrom(ctx, stream.to, t, stream.name, stream.copied)
+		stream.copied += n
+		if copyErr != nil {
+			err = errors.Join(err, fmt.Errorf("copying %s/%s: %w", t.dir, stream.name, copyErr))
+		}
+	}
+	return t, err
+}
