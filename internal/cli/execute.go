@@ -60,6 +60,9 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 	exit, decided := errors.AsType[*exitError](err)
 	if !decided {
 		exit = &exitError{StatusFailed, err}
+		if end := slices.Index(words, "--"); end >= 0 {
+			words = words[:end]
+		}
 		if cmd.Annotations[printsResult] != "" && slices.Contains(words, "--json") {
 			// The verb has printed nothing yet, and its caller expects an object.
 			_ = WriteJSON(root.OutOrStdout(), newResult(nil, err))

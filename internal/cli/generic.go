@@ -97,7 +97,7 @@ func (g *Generic) connect(ctx context.Context, cmd *cobra.Command, conf *hadoopc
 // Display returns the command's one view of progress and problems.
 func (g *Generic) Display(cmd *cobra.Command) *display.Display {
 	if g.display == nil {
-		g.display = display.New(cmd.ErrOrStderr(), display.Options{Verbose: g.Trace})
+		g.display = display.New(cmd.ErrOrStderr(), display.Options{HadoopLines: cmd.Root().Annotations[hadoopLines] != "", Verbose: g.Trace})
 	}
 	return g.display
 }

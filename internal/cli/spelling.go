@@ -39,6 +39,9 @@ func translate(root *cobra.Command, args []string) (*cobra.Command, []string, er
 		if word == "--" {
 			return cmd, slices.Concat(words, []string{word}, rest), repeated
 		}
+		if !isOption(word) && cmd.Annotations[passesWords] != "" {
+			return cmd, slices.Concat(words, []string{"--", word}, rest), repeated
+		}
 		if !isOption(word) {
 			words = append(words, word)
 			continue

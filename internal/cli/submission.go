@@ -138,7 +138,10 @@ func (s *Submission) preview(ctx context.Context, cmd *cobra.Command, client *jo
 func (s *Submission) submit(ctx context.Context, cmd *cobra.Command, client *jobsubmit.Client, job jobsubmit.Job) (*jobsubmit.Status, error) {
 	view := s.Display(cmd)
 	var status *jobsubmit.Status
-	job.Trace = showSteps(view, job.Trace)
+	_, isDriver := job.Program.(jobsubmit.Driver)
+	if !isDriver { // Wrappers would take the launcher's one split for the job's.
+		job.Trace = showSteps(view, job.Trace)
+	}
 	job.Trace.Accepted = func(accepted *jobsubmit.Status, attached bool) {
 		status = accepted
 		showAccepted(view, status, attached)
@@ -156,6 +159,8 @@ func (s *Submission) submit(ctx context.Context, cmd *cobra.Command, client *job
 	}
 	if s.Background {
 		view.Line("streaming.StreamJob", "Job is running in background.")
+	} else if isDriver {
+		return s.waiting.followDriver(ctx, cmd, view, running)
 	} else if status, err = s.waiting.follow(ctx, view, running); err != nil {
 		return status, err
 	}

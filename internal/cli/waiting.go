@@ -46,6 +46,10 @@ func (w *Waiting) Bind(cmd *cobra.Command) {
 func (w *Waiting) Follow(cmd *cobra.Command, view *display.Display, running *jobsubmit.Running) error {
 	ctx, cancel := w.limit(cmd.Context())
 	defer cancel()
+	if isLauncher, _ := running.IsLauncher(ctx); isLauncher { // Any failure shows again in following.
+		status, err := w.followDriver(ctx, cmd, view, running)
+		return w.finish(cmd, status, err)
+	}
 	status, err := w.follow(ctx, view, running)
 	return w.finish(cmd, status, err)
 }

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gosubmit/gosubmit/internal/cli"
+	"github.com/gosubmit/gosubmit/internal/launcher"
+	"github.com/gosubmit/gosubmit/jobsubmit"
+)
+
+type jarOptions struct {
+	submission cli.Submission
+	env        []string
+}
+
+func jarCommand() *cobra.Command {
+	var o jarOptions
+	cmd := &cobra.Command{
+		Use:   "jar [OPTIONS] JAR [MAIN] [ARGUMENT...]",
+		Short: `Run a jar's main method on the cluster, as "hadoop jar" runs it here`,
+		Long: `Run a jar's main method in a small launcher job on the cluster, and show its output.
+Its exit status becomes ours. Hadoop's streaming jar means "gosubmit streaming".
+
+Options before JAR are gosubmit's, and the words after it are the driver's. The driver
+cannot see this machine's disk: ship the files that it reads with -files.`,
+		Example: `  gosubmit jar hadoop-mapreduce-examples.jar grep books matches 'whal[a-z]+'
+  gosubmit jar --timeout 2h -files stop.txt wordcount.jar example.Driver stop.txt books counts`,
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cli.UseHadoopLines(cmd.Root())
+			if len(args) == 0 {
+				return errors.New("no jar: write gosubmit jar JAR [MAIN] ARGUMENT...")
+			}
+			if words, ok := asStreaming(args[0]); ok {
+				return runAgain(cmd, slices.Concat(words, args[1:]))
+			}
+			return o.runDriver(cmd, args[0], args[1:])
+		},
+	}
+	cmd.Flags().StringArrayVar(&o.env, "cmdenv", nil, "set a variable for the driver, as `NAME=VALUE`")
+	o.submission.Bind(cmd)
+	cli.PassWords(cmd)
+	return cmd
+}
+
+var streamingJarName = regexp.MustCompile(`^hadoop.*streaming.*\.jar$`)
+
+// asStreaming returns the words that stand for jar if it is Hadoop's streaming
+// jar. A file that is missing, or a mere placeholder, goes by its name.
+func asStreaming(jar string) (words []string, ok bool) {
+	main, err := launcher.MainClass(jar)
+	if err != nil {
+		return []string{"streaming"}, streamingJarName.MatchString(filepath.Base(jar))
+	}
+	return []string{"streaming", "--streaming-jar=" + jar}, main == "org.apache.hadoop.streaming.HadoopStreaming"
+}
+
+// runAgain runs another verb, with the options that cmd was given.
+func runAgain(cmd *cobra.Command, words []string) error {
+	var options []string
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			options = append(options, "--"+flag.Name+"="+value)
+		}
+	})
+	root := rootCommand()
+	cli.UseHadoopLines(root)
+	if status := cli.Execute(cmd.Context(), root, slices.Insert(words, 1, options...)); status != 0 {
+		return cli.Exit(status, nil)
+	}
+	return nil
+}
+
+func (o *jarOptions) runDriver(cmd *cobra.Command, jar string, args []string) error {
+	driver := jobsubmit.Driver{Args: args, Env: map[string]string{}}
+	for _, assignment := range o.env {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok {
+			return fmt.Errorf("-cmdenv %s: write it as -cmdenv NAME=VALUE", assignment)
+		}
+		driver.Env[name] = value
+	}
+	for _, entry := range filepath.SplitList(os.Getenv("HADOOP_CLASSPATH")) {
+		// A directory there is mostly Hadoop's configuration, or ".".
+		if strings.HasSuffix(entry, ".jar") || filepath.Base(entry) == "*" {
+			driver.Classpath = append(driver.Classpath, entry)
+		}
+	}
+	if err := adoptClusterOptions(cmd.Flags(), args); err != nil {
+		return err
+	}
+	return o.submission.Run(cmd, jobsubmit.Job{Jar: jar, Program: driver})
+}
+
+// adoptClusterOptions takes over those of the driver's generic options that say
+// where to run and as whom, since the launcher must go to the same place.
+func adoptClusterOptions(flags *pflag.FlagSet, args []string) error {
+	for _, option := range launcher.ParseArguments(args).Options {
+		name := option.Name
+		switch name {
+		case "D":
+			if key, _, ok := strings.Cut(option.Value, "="); !ok || strings.TrimSpace(key) == "" {
+				continue
+			}
+			name = "define"
+		case "conf":
+			// The driver may have a -conf of its own.
+			if _, err := os.Stat(option.Value); err != nil || filepath.Ext(option.Value) != ".xml" {
+				continue
+			}
+		case "files", "libjars", "archives":
+			continue
+		}
+		if err := flags.Set(name, option.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
