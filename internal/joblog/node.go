@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gosubmit/gosubmit/internal/yarn"
 )
 
 // answerTimeout is what a node behind a firewall costs before the aggregated
@@ -99,11 +101,7 @@ func (s *Store) getFromNode(ctx context.Context, c Container, resource, accept s
 	if c.Web == "" {
 		return errors.New("the NodeManager's address is unknown")
 	}
-	scheme := "http"
-	if strings.EqualFold(s.Config.Trimmed("yarn.http.policy"), "HTTPS_ONLY") {
-		scheme = "https"
-	}
-	address := scheme + "://" + c.Web + "/ws/v1/node/containers/" + url.PathEscape(c.ID) + "/logs" + resource
+	address := yarn.WebURL(s.Config, c.Web) + "/ws/v1/node/containers/" + url.PathEscape(c.ID) + "/logs" + resource
 	if err := s.get(ctx, address, accept, read); err != nil {
 		return fmt.Errorf("NodeManager %s: %w", c.Web, err)
 	}

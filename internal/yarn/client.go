@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/gosubmit/gosubmit/hadoopconf"
 	"github.com/gosubmit/gosubmit/internal/ipc"
 	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
 )
@@ -116,6 +118,14 @@ func (c *Client) ResourceTypes(ctx context.Context) ([]*yarnpb.ResourceTypeInfoP
 	var resp yarnpb.GetAllResourceTypeInfoResponseProto
 	err := c.call(ctx, "getResourceTypeInfo", &yarnpb.GetAllResourceTypeInfoRequestProto{}, &resp)
 	return resp.GetResourceTypeInfo(), err
+}
+
+// WebURL returns the root of the YARN web server at host:port.
+func WebURL(conf *hadoopconf.Config, addr string) string {
+	if strings.EqualFold(conf.Trimmed("yarn.http.policy"), "HTTPS_ONLY") {
+		return "https://" + addr
+	}
+	return "http://" + addr
 }
 
 // ContainerName spells a container's id as Hadoop does. The bits above the
