@@ -1,0 +1,157 @@
+package jobsubmit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/ipc"
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/pb/mrpb"
+	"github.com/gosubmit/gosubmit/internal/pb/rpcpb"
+	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
+	"github.com/gosubmit/gosubmit/internal/yarn"
+)
+
+var stagedID = ID{ClusterTime: 1700000000000, Sequence: 7}
+
+// A condition is how a staged server behaves.
+type condition int
+
+const (
+	answering condition = iota
+	refusing
+	firewalled // calls hang
+	unaware    // it answers, and does not know the job
+)
+
+// A scene is a cluster with one job, whose faults a test schedules in the
+// virtual time of synctest.
+type scene struct {
+	mu                  sync.Mutex
+	rm, master, history condition
+	app                 yarnpb.YarnApplicationStateProto
+	final               yarnpb.FinalApplicationStatusProto
+	job                 mrpb.JobStateProto
+	masterNumber        int32
+	progress            float32
+	ends                []*mrpb.TaskAttemptCompletionEventProto
+	onCall              map[string]func()
+
+	calls    map[string]int
+	open     int // connections to masters
+	warnings strings.Builder
+}
+
+func newScene() (*scene, *Running) {
+	s := &scene{
+		app: yarnpb.YarnApplicationStateProto_RUNNING, job: mrpb.JobStateProto_J_RUNNING, masterNumber: 1,
+		calls: map[string]int{}, onCall: map[string]func(){},
+	}
+	r := &Running{id: stagedID, conf: hadoopconf.New(), log: slog.New(slog.NewTextHandler(&s.warnings, nil))}
+	r.servers = mrclient.Servers{
+		ResourceManager: func() (*yarn.Client, error) { return yarn.NewClient(sceneServer{s, &s.rm, 0}), nil },
+		History:         func() (yarn.Caller, error) { return sceneServer{s, &s.history, 0}, nil },
+		Master: func(string, *rpcpb.TokenProto) mrclient.Conn {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.open++
+			return sceneServer{s, &s.master, s.masterNumber}
+		},
+	}
+	return s, r
+}
+
+func (s *scene) after(d time.Duration, change func()) {
+	time.AfterFunc(d, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		change()
+	})
+}
+
+// finish has the master sign off, and exit five seconds later.
+func (s *scene) finish(job mrpb.JobStateProto, final yarnpb.FinalApplicationStatusProto) {
+	s.app, s.job, s.final = yarnpb.YarnApplicationStateProto_FINISHED, job, final
+	s.after(5*time.Second, func() { s.master = refusing })
+}
+
+func (s *scene) succeed() {
+	s.progress = 1
+	s.finish(mrpb.JobStateProto_J_SUCCEEDED, yarnpb.FinalApplicationStatusProto_APP_SUCCEEDED)
+}
+
+func (s *scene) endMap(task, try int, outcome Outcome) {
+	status := mrpb.TaskAttemptCompletionEventStatusProto(mrpb.TaskAttemptCompletionEventStatusProto_value["TACE_"+string(outcome)])
+	s.ends = append(s.ends, &mrpb.TaskAttemptCompletionEventProto{AttemptId: AttemptID{stagedID, MapTask, task, try}.proto(), Status: &status})
+}
+
+type sceneServer struct {
+	*scene
+	condition *condition
+	number    int32 // of a master
+}
+
+func (s sceneServer) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open--
+	return nil
+}
+
+func (s sceneServer) Call(ctx context.Context, method string, req, resp proto.Message) error {
+	s.mu.Lock()
+	state := *s.condition
+	if s.number != 0 && s.number != s.masterNumber {
+		state = refusing
+	}
+	s.calls[method]++
+	if state == firewalled {
+		s.mu.Unlock()
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	defer s.mu.Unlock()
+	switch {
+	case state == refusing:
+		return fmt.Errorf("%w: connection refused", ipc.ErrUnavailable)
+	case state == unaware && method == "getJobReport":
+		return nil
+	case state == unaware:
+		return &ipc.RemoteError{Class: "org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException"}
+	}
+	s.reply(req, resp)
+	if hook := s.onCall[method]; hook != nil {
+		hook()
+	}
+	return ctx.Err()
+}
+
+func (s *scene) reply(req, resp proto.Message) {
+	switch resp := resp.(type) {
+	case *yarnpb.GetApplicationReportResponseProto:
+		resp.ApplicationReport = &yarnpb.ApplicationReportProto{
+			ApplicationId: stagedID.appProto(), ApplicationType: new(yarn.MapReduce), Host: new("node"), RpcPort: new(s.masterNumber),
+			YarnApplicationState: s.app.Enum(), FinalApplicationStatus: s.final.Enum(), Progress: new(cmp.Or(s.progress, 0.05)),
+			CurrentApplicationAttemptId: &yarnpb.ApplicationAttemptIdProto{AttemptId: new(s.masterNumber)},
+		}
+	case *mrpb.GetJobReportResponseProto:
+		resp.JobReport = &mrpb.JobReportProto{JobState: s.job.Enum(), MapProgress: new(s.progress)}
+	case *mrpb.GetTaskAttemptCompletionEventsResponseProto:
+		page := req.(*mrpb.GetTaskAttemptCompletionEventsRequestProto)
+		rest := s.ends[min(int(page.GetFromEventId()), len(s.ends)):]
+		resp.CompletionEvents = rest[:min(int(page.GetMaxEvents()), len(rest))]
+	case *mrpb.GetDiagnosticsResponseProto:
+		resp.Diagnostics = []string{"it broke"}
+	case *mrpb.GetCountersResponseProto:
+		rows := []*mrpb.StringCounterMapProto{{Value: &mrpb.CounterProto{Name: new("ROWS"), Value: new(int64(3))}}}
+		resp.Counters = &mrpb.CountersProto{CounterGroups: []*mrpb.StringCounterGroupMapProto{{Value: &mrpb.CounterGroupProto{Name: new("Mine"), Counters: rows}}}}
+	}
+}
