@@ -42,6 +42,7 @@ var gists = []struct {
 	{regexp.MustCompile(`Timed out after (\d+) secs`), "the task timed out after $1 s"},
 	{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
 	{regexp.MustCompile(`Cannot run program "(?:[^"]*/container_\w+/(?:\./)*)?([^"]*)".*?: (?:Exec failed, )?error(?:=|: )\d+,? (.*)`), "$1 could not be started: $2"},
+	{regexp.MustCompile(`(?s)(?:EOFException|SocketException).*?at org\.apache\.hadoop\.mapred\.pipes\.BinaryProtocol`), "the program ended before its task did"},
 	{regexp.MustCompile(`Task failed (task_\w+)\s+` + tasksFailed), "$1 failed"},
 }
 

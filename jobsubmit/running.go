@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"path"
 	"sync"
 	"sync/atomic"
@@ -57,7 +56,7 @@ type taskTotals struct{ maps, reduces int }
 // Attach returns a handle on any job, whoever submitted it. It makes no call.
 func (c *Client) Attach(id ID) *Running {
 	r := &Running{client: c, id: id, conf: c.session.Config(), log: c.log}
-	r.logs = joblog.Store{Config: r.conf, FS: logFileSystem{c.fs}, HTTP: func() (*http.Client, error) { return http.DefaultClient, nil }}
+	r.logs = joblog.Store{Config: r.conf, FS: logFileSystem{c.fs}, HTTP: c.session.HTTP}
 	r.neverRan = func(ctx context.Context) { c.removeStaging(ctx, id) }
 	r.servers = mrclient.Servers{
 		ResourceManager: c.resourceManager,

@@ -61,8 +61,8 @@ func (w *watcher) next(ctx context.Context) (*Status, mrclient.View, error) {
 	}
 	lastHeard := time.Now()
 	for first := true; ; first = false {
-		if err := sleep(ctx, w.delay()); err != nil {
-			return nil, mrclient.View{}, err
+		if ipc.Sleep(ctx, w.delay()) != nil {
+			return nil, mrclient.View{}, context.Cause(ctx)
 		}
 		s, view, err := w.job.look(ctx, w.finder)
 		if err == nil {
@@ -117,13 +117,4 @@ func (w *watcher) finish(ctx context.Context, s *Status, view mrclient.View) (*S
 		w.job.log.Warn("the verdict stands, but the counters cannot be had", "reason", s.Partial)
 	}
 	return s, err
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

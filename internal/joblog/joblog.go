@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/ipc"
 )
 
 // A Container says whose logs to read, and where it ran.
@@ -115,9 +116,7 @@ func (s *Store) search(ctx context.Context, final *bool, first, second func() er
 		if !moving || time.Now().After(s.Until) {
 			return fmt.Errorf("%w; %w", err1, err2)
 		}
-		select {
-		case <-time.After(300 * time.Millisecond):
-		case <-ctx.Done():
+		if ipc.Sleep(ctx, 300*time.Millisecond) != nil {
 			return context.Cause(ctx)
 		}
 	}
