@@ -1,5 +1,68 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"strings"
 
-func doctorCommand() *cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/internal/cli"
+	"github.com/gosubmit/gosubmit/internal/display"
+	"github.com/gosubmit/gosubmit/internal/doctor"
+)
+
+func doctorCommand() *cobra.Command {
+	var generic cli.Generic
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that jobs can be run from here, and say what to fix",
+		Long: `Check the configuration, the login, the clock, each NameNode and ResourceManager,
+the staging directory, the queue, the nodes, the history server, and whether containers
+will find MapReduce. It writes one small file in HDFS, and removes it.
+
+It exits 1 if jobs will not run. Warnings alone leave the status 0.`,
+		Example: `  gosubmit doctor
+  gosubmit doctor -D mapreduce.job.queuename=etl --keytab etl.keytab --principal etl`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			findings := doctor.Examine(cmd.Context(), generic.Config, func() (*cluster.Cluster, error) { return generic.Connect(cmd) })
+			report, out := doctorReport{doctor.Healthy(findings), findings}, cmd.OutOrStdout()
+			if asJSON {
+				err = cli.WriteJSON(out, report)
+			} else {
+				_, err = io.WriteString(out, report.text(display.StyleOf(out)))
+			}
+			if err == nil && !report.Healthy {
+				return cli.Exit(cli.StatusFailed, nil)
+			}
+			return err
+		},
+	}
+	generic.Bind(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as one JSON object")
+	return cmd
+}
+
+type doctorReport struct {
+	Healthy  bool             `json:"healthy"`
+	Findings []doctor.Finding `json:"findings"`
+}
+
+func (r doctorReport) text(style display.Style) string {
+	const margin = len("warning  ResourceManager  ")
+	inks := map[doctor.Level]display.Ink{doctor.OK: display.Green, doctor.Warning: display.Yellow, doctor.Failure: display.Red}
+	indented := func(prose string) string {
+		return strings.Join(style.Wrap(display.SafeLine(prose), margin), "\n"+strings.Repeat(" ", margin))
+	}
+	var b strings.Builder
+	for _, f := range r.Findings {
+		fmt.Fprintf(&b, "%s  %-15s  %s\n", style.Paint(inks[f.Level], fmt.Sprintf("%-7s", f.Level)), f.Check, indented(f.Detail))
+		if f.Fix != "" {
+			fmt.Fprintf(&b, "%*s%s\n", margin, "fix: ", indented(f.Fix))
+		}
+	}
+	return b.String()
+}
