@@ -26,6 +26,7 @@ type Generic struct {
 
 	resourceManager string
 	login           cluster.Options
+	taskFilter      string
 	display         *display.Display
 }
 
@@ -73,6 +74,7 @@ func (g *Generic) Config() (*hadoopconf.Config, error) {
 		conf.Set(key, value)
 	}
 	conf.Set("mapreduce.client.genericoptionsparser.used", "true")
+	g.taskFilter = conf.Trimmed("mapreduce.client.output.filter")
 	return conf, nil
 }
 
@@ -97,7 +99,7 @@ func (g *Generic) connect(ctx context.Context, cmd *cobra.Command, conf *hadoopc
 // Display returns the command's one view of progress and problems.
 func (g *Generic) Display(cmd *cobra.Command) *display.Display {
 	if g.display == nil {
-		g.display = display.New(cmd.ErrOrStderr(), display.Options{HadoopLines: cmd.Root().Annotations[hadoopLines] != "", Verbose: g.Trace})
+		g.display = display.New(cmd.ErrOrStderr(), display.Options{HadoopLines: cmd.Root().Annotations[hadoopLines] != "", Verbose: g.Trace, TaskFilter: g.taskFilter})
 	}
 	return g.display
 }

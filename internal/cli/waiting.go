@@ -54,6 +54,17 @@ func (w *Waiting) Follow(cmd *cobra.Command, view *display.Display, running *job
 	return w.finish(cmd, status, err)
 }
 
+// Await connects, and follows a job that was submitted earlier.
+func (w *Waiting) Await(cmd *cobra.Command, generic *Generic, id jobsubmit.ID) error {
+	connection, err := generic.Connect(cmd)
+	if err != nil {
+		// Status 1 would say that the job failed.
+		return w.finish(cmd, &jobsubmit.Status{ID: id, State: stateUnknown}, Exit(StatusFateUnknown, err))
+	}
+	defer connection.Close()
+	return w.Follow(cmd, generic.Display(cmd), jobsubmit.NewClient(connection).Attach(id))
+}
+
 func (w *Waiting) limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	if w.timeout == 0 {
 		return context.WithCancel(ctx)
@@ -118,7 +129,11 @@ func (w *Waiting) finish(cmd *cobra.Command, status *jobsubmit.Status, err error
 		return err
 	}
 	r := newResult(status, err)
-	if err != nil && status != nil && strings.TrimSpace(status.Diagnostics) != "" {
+	switch {
+	case err == nil || status == nil:
+	case len(status.Causes) > 0:
+		r.Error += "\n" + display.Style{}.Causes(status)
+	case strings.TrimSpace(status.Diagnostics) != "":
 		r.Error += ": " + strings.TrimSpace(status.Diagnostics)
 	}
 	if writeErr := WriteJSON(cmd.OutOrStdout(), r); err == nil && writeErr != nil {

@@ -12,6 +12,31 @@ import (
 // shownCauses keeps the fatal cause within a scroll of the prompt.
 const shownCauses = 10
 
+// Account says how a job stands and why, as safe text without a final newline.
+func (s Style) Account(status *jobsubmit.Status) string {
+	state := stateOf(status)
+	title := fmt.Sprintf("%s  %s  %s", s.Paint(Bold, status.ID.String()), s.Paint(state.ink, state.text), s.Paint(Faint, SafeLine(status.Name)))
+	parts := []string{title}
+	prose := func(text string) {
+		if text = strings.TrimSpace(Safe(text)); text != "" {
+			parts = append(parts, strings.Join(s.Wrap(text, 0), "\n"))
+		}
+	}
+	prose(status.Waiting)
+	if status.State == jobsubmit.Killed {
+		prose(status.Diagnostics)
+	}
+	switch {
+	case len(status.Causes) > 0:
+		parts = append(parts, s.Causes(status))
+	case status.Partial != nil:
+		prose("Its tasks cannot be looked into: " + status.Partial.Error())
+	case status.State == jobsubmit.Active || status.State == jobsubmit.Succeeded:
+		prose("No task attempt has failed.")
+	}
+	return strings.Join(parts, "\n\n")
+}
+
 // Causes lays out why a job failed, as safe text without a final newline.
 func (s Style) Causes(status *jobsubmit.Status) string {
 	var parts []string
@@ -24,7 +49,7 @@ func (s Style) Causes(status *jobsubmit.Status) string {
 		}
 	}
 	if others > 0 {
-		parts = append(parts, plural(others, "more attempt")+" failed.")
+		parts = append(parts, Plural(others, "more attempt")+" failed.")
 	}
 	if len(status.Causes) > 0 {
 		command := "gosubmit job logs " + status.ID.String()
@@ -61,7 +86,7 @@ func (s Style) cause(c jobsubmit.Cause) string {
 		field("attempt", c.Attempt.String())
 	}
 	if c.Attempts > 1 {
-		field("", s.Wrap(fmt.Sprintf("and %s in the same way, %s in all", plural(c.Attempts-1, "other attempt"), plural(c.Tasks, "task")), margin)...)
+		field("", s.Wrap(fmt.Sprintf("and %s in the same way, %s in all", Plural(c.Attempts-1, "other attempt"), Plural(c.Tasks, "task")), margin)...)
 	}
 	field("input", SafeLine(describeInput(c.Input)))
 	field("trace", s.quote(c.Trace)...)
@@ -97,7 +122,8 @@ func describeInput(split string) string {
 	return fmt.Sprintf("%s, bytes %d to %d", m[1], offset, offset+length)
 }
 
-func plural(n int, noun string) string {
+// Plural returns a count with its noun.
+func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -26,7 +26,7 @@ func (d *Display) Upload(done, total int64) {
 	case time.Since(d.uploadDrawn) >= 100*time.Millisecond:
 		d.uploadDrawn = time.Now()
 		d.live.draw("", func(width int) []row {
-			return gauges(width, gauge{name: "upload", fraction: float32(done) / float32(total), count: size(done) + " of " + size(total)})
+			return gauges(width, gauge{name: "upload", fraction: float32(done) / float32(total), count: Size(done) + " of " + Size(total)})
 		})
 	}
 }
@@ -115,24 +115,27 @@ func jobPicture(s *jobsubmit.Status) picture {
 	}
 }
 
-// heading is the job's id, state, age and name, on two rows if need be.
-func heading(s *jobsubmit.Status, width int) []row {
-	state := span{Cyan, "running"}
+func stateOf(s *jobsubmit.Status) span {
 	switch {
 	case s.State == jobsubmit.Preparing && (s.Waiting == "" || masterIsStarting(s.Waiting)):
-		state = span{Cyan, "starting"}
+		return span{Cyan, "starting"}
 	case s.State == jobsubmit.Preparing:
-		state = span{Yellow, "queued"}
+		return span{Yellow, "queued"}
 	case s.State == jobsubmit.Succeeded:
-		state = span{Green, "succeeded"}
+		return span{Green, "succeeded"}
 	case s.State.Ended():
-		state = span{Red, strings.ToLower(string(s.State))}
+		return span{Red, strings.ToLower(string(s.State))}
 	}
+	return span{Cyan, "running"}
+}
+
+// heading is the job's id, state, age and name, on two rows if need be.
+func heading(s *jobsubmit.Status, width int) []row {
 	age := time.Duration(0)
 	if !s.Started.IsZero() {
 		age = max(0, cmp.Or(s.Finished, time.Now()).Sub(s.Started)).Truncate(time.Second)
 	}
-	id, rest := span{Bold, s.ID.String()}, row{state, {text: "  " + age.String()}, {Faint, "  " + SafeLine(s.Name)}}
+	id, rest := span{Bold, s.ID.String()}, row{stateOf(s), {text: "  " + age.String()}, {Faint, "  " + SafeLine(s.Name)}}
 	if len(id.text)+len("  succeeded  1h00m00s") > width {
 		return []row{{id}, rest}
 	}
@@ -188,7 +191,8 @@ func gauges(width int, all ...gauge) []row {
 	return rows
 }
 
-func size(bytes int64) string {
+// Size writes a number of bytes for a person.
+func Size(bytes int64) string {
 	if bytes < 1<<10 {
 		return fmt.Sprintf("%d B", bytes)
 	}

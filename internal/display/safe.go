@@ -1,7 +1,10 @@
 package display
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -31,6 +34,20 @@ func Safe(text string) string {
 		text = text[size:]
 	}
 	return b.String()
+}
+
+// CopySafely is [io.Copy] through [Safe]. It returns the number of bytes read.
+func CopySafely(w io.Writer, r io.Reader) (read int64, err error) {
+	for lines := bufio.NewReaderSize(r, 64<<10); ; {
+		line, readErr := lines.ReadSlice('\n')
+		read += int64(len(line))
+		if _, err := io.WriteString(w, Safe(string(line))); err != nil || errors.Is(readErr, io.EOF) {
+			return read, err
+		}
+		if readErr != nil && !errors.Is(readErr, bufio.ErrBufferFull) {
+			return read, readErr
+		}
+	}
 }
 
 // SafeLine is [Safe] for a name or a cell: it spells out newlines and tabs too.
