@@ -31,27 +31,28 @@ func (r *Running) Kill(ctx context.Context) error {
 	w.interval = quickestPoll / 2
 
 	s, view, err := w.next(ctx)
-	if err != nil || s.State.Ended() {
+	if err != nil {
 		return err
 	}
 	forceAt := time.Now()
 	if s.State == Active && view.Source != nil && view.Source.KillJob(ctx) == nil {
 		forceAt = forceAt.Add(grace)
 	}
-	for {
+	for !s.State.Ended() {
 		if !time.Now().Before(forceAt) {
 			if err := r.killByForce(ctx); err != nil {
 				return fmt.Errorf("killing %s: %w", r.id, err)
 			}
 			w.finder.Close() // A master that is cut off would say RUNNING for ever.
 		}
-		if s, _, err = w.next(ctx); err != nil || s.State.Ended() {
+		if s, view, err = w.next(ctx); err != nil {
 			return err
 		}
-		if time.Since(forceAt) > killLimit {
+		if !s.State.Ended() && time.Since(forceAt) > killLimit {
 			return fmt.Errorf("%s: %w: it has not ended %v after the ResourceManager agreed to kill it", r.id, ErrFateUnknown, killLimit)
 		}
 	}
+	return r.killChildren(ctx, view.App)
 }
 
 func (r *Running) killByForce(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gosubmit/gosubmit/internal/ipc"
 	"github.com/gosubmit/gosubmit/internal/launcher"
 	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
 )
@@ -88,7 +89,7 @@ func (r *Running) killChildren(ctx context.Context, app *yarnpb.ApplicationRepor
 		if err := r.killChildrenNow(ctx, app); err != nil || !unsure || time.Since(began) > driverDeathTime {
 			return err
 		}
-		if err := sleep(ctx, quickestPoll); err != nil {
+		if err := ipc.Sleep(ctx, quickestPoll); err != nil {
 			return err
 		}
 	}

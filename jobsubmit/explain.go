@@ -85,6 +85,7 @@ func (r *Running) Explain(ctx context.Context) (*Status, error) {
 	if s.State == Failed && (len(causes) == 0 || !strings.Contains(s.Diagnostics, tasksFailed)) {
 		s.Causes = slices.Insert(s.Causes, 0, r.jobCause(limited, store, s, view))
 	}
+	r.explainDriver(limited, s, view.App)
 	return s, context.Cause(ctx)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/gosubmit/gosubmit/jobsubmit"
 )
 
+// tooLateToKill is what Hadoop says of a job that has ended.
 var tooLateToKill = map[jobsubmit.State]string{
 	jobsubmit.Succeeded: "Could not kill the job %s, as it has already succeeded.",
 	jobsubmit.Failed:    "Could not mark the job %s as killed, as it has already failed.",
@@ -25,16 +26,16 @@ func jobKillCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
+		// Also for an ended job, which may be a launcher whose driver left jobs behind.
+		if err := job.Kill(ctx); err != nil {
+			return nil, err
+		}
 		if !s.State.Ended() {
-			if err := job.Kill(ctx); err != nil {
-				return nil, err
-			}
-			// It may have ended by itself just before.
+			// It may have ended by itself just before the kill.
 			if s, err = job.Status(ctx); err != nil {
 				return nil, err
 			}
-			if s.State == jobsubmit.Killed || !s.State.Ended() {
-				s.State = jobsubmit.Killed
+			if s.State != jobsubmit.Succeeded && s.State != jobsubmit.Failed {
 				return killedJob(identityOf(s)), nil
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,8 +80,14 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 
 // WriteJSON writes value as indented JSON.
 func WriteJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// Of the characters that steer a terminal, JSON escapes only the first 32.
+	_, err := io.WriteString(w, display.Safe(strings.ReplaceAll(text.String(), "\x7f", `\u007f`)))
+	return err
 }
