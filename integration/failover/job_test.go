@@ -102,7 +102,7 @@ func runThroughFailovers(t *testing.T, c *harness.Cluster, inputs []string, outp
 	}
 	for _, daemon := range []string{"namenode", "resourcemanager"} {
 		require.NoError(t, s.StopDaemon(ctx, daemon+"2"))
-		require.NoError(t, s.FailOver(ctx, daemon+"1"))
+		require.NoError(t, s.SetRole(ctx, daemon+"1", sandbox.Active))
 	}
 	require.NoError(t, os.WriteFile(proceed, nil, 0o644))
 	<-ended
