@@ -22,6 +22,7 @@ type FileInfo struct {
 	IsDir        bool
 	ErasureCoded bool // for a directory: whether new files in it would be
 	Encrypted    bool // in an encryption zone
+	HasACL       bool // access is ruled by more than Mode
 	Mode         fs.FileMode
 	Owner        string
 	Group        string
@@ -160,6 +161,7 @@ func (f *FileSystem) describe(path hadooppath.Path, status *hdfspb.HdfsFileStatu
 		IsDir:        mode.IsDir(),
 		ErasureCoded: has(hdfspb.HdfsFileStatusProto_HAS_EC),
 		Encrypted:    has(hdfspb.HdfsFileStatusProto_HAS_CRYPT),
+		HasACL:       has(hdfspb.HdfsFileStatusProto_HAS_ACL),
 		Mode:         mode,
 		Owner:        status.GetOwner(),
 		Group:        status.GetGroup(),

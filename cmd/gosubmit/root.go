@@ -15,7 +15,7 @@ It finds the cluster through HADOOP_CONF_DIR. Options take one dash or two.`,
 	}
 	root.Flags().Bool("version", false, "print gosubmit's version")
 	for _, verb := range []*cobra.Command{
-		streamingCommand(), runCommand(), jarCommand(), pipesCommand(), jobCommand(), splitsCommand(),
+		streamingCommand(), runCommand(), jarCommand(), pipesCommand(), jobCommand(), splitsCommand(), fsCommand(),
 		doctorCommand(), tokenCommand(), sandboxCommand(), demoCommand(), versionCommand(),
 	} {
 		if verb != nil {

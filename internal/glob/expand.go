@@ -162,12 +162,16 @@ func (src Source[T]) children(ctx context.Context, dir string, pattern *Pattern,
 	return matches, nil
 }
 
-// sorted orders matches as Java does: by their escaped URIs, in UTF-16.
+// UTF-16 puts U+E000 to U+FFFF last, so their UTF-8 lead bytes must be too.
+var utf16Order = strings.NewReplacer("\xee", "\xfe", "\xef", "\xff")
+
+// SortKey returns a string that orders paths as Java does: by their escaped
+// URIs, in UTF-16.
+func SortKey(path string) string { return utf16Order.Replace(hadooppath.Path{Path: path}.URI("")) }
+
 func sorted[T any](matches []match[T]) []T {
-	// UTF-16 puts U+E000 to U+FFFF last, so their UTF-8 lead bytes must be too.
-	utf16Order := strings.NewReplacer("\xee", "\xfe", "\xef", "\xff")
 	for i, m := range matches {
-		matches[i].path = utf16Order.Replace(hadooppath.Path{Path: m.path}.URI(""))
+		matches[i].path = SortKey(m.path)
 	}
 	slices.SortFunc(matches, func(a, b match[T]) int { return strings.Compare(a.path, b.path) })
 	entries := make([]T, len(matches))

@@ -1171,11 +1171,96 @@ func (x *DirectoryListingProto) GetRemainingEntries() uint32 {
 	return 0
 }
 
+type ContentSummaryProto struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Length         *uint64                `protobuf:"varint,1,req,name=length" json:"length,omitempty"`
+	FileCount      *uint64                `protobuf:"varint,2,req,name=fileCount" json:"fileCount,omitempty"`
+	DirectoryCount *uint64                `protobuf:"varint,3,req,name=directoryCount" json:"directoryCount,omitempty"`
+	Quota          *uint64                `protobuf:"varint,4,req,name=quota" json:"quota,omitempty"`
+	SpaceConsumed  *uint64                `protobuf:"varint,5,req,name=spaceConsumed" json:"spaceConsumed,omitempty"`
+	SpaceQuota     *uint64                `protobuf:"varint,6,req,name=spaceQuota" json:"spaceQuota,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ContentSummaryProto) Reset() {
+	*x = ContentSummaryProto{}
+	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContentSummaryProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContentSummaryProto) ProtoMessage() {}
+
+func (x *ContentSummaryProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContentSummaryProto.ProtoReflect.Descriptor instead.
+func (*ContentSummaryProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ContentSummaryProto) GetLength() uint64 {
+	if x != nil && x.Length != nil {
+		return *x.Length
+	}
+	return 0
+}
+
+func (x *ContentSummaryProto) GetFileCount() uint64 {
+	if x != nil && x.FileCount != nil {
+		return *x.FileCount
+	}
+	return 0
+}
+
+func (x *ContentSummaryProto) GetDirectoryCount() uint64 {
+	if x != nil && x.DirectoryCount != nil {
+		return *x.DirectoryCount
+	}
+	return 0
+}
+
+func (x *ContentSummaryProto) GetQuota() uint64 {
+	if x != nil && x.Quota != nil {
+		return *x.Quota
+	}
+	return 0
+}
+
+func (x *ContentSummaryProto) GetSpaceConsumed() uint64 {
+	if x != nil && x.SpaceConsumed != nil {
+		return *x.SpaceConsumed
+	}
+	return 0
+}
+
+func (x *ContentSummaryProto) GetSpaceQuota() uint64 {
+	if x != nil && x.SpaceQuota != nil {
+		return *x.SpaceQuota
+	}
+	return 0
+}
+
 type FsServerDefaultsProto struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
 	BlockSize           *uint64                `protobuf:"varint,1,req,name=blockSize" json:"blockSize,omitempty"`
 	Replication         *uint32                `protobuf:"varint,4,req,name=replication" json:"replication,omitempty"`
 	EncryptDataTransfer *bool                  `protobuf:"varint,6,opt,name=encryptDataTransfer,def=0" json:"encryptDataTransfer,omitempty"`
+	TrashInterval       *uint64                `protobuf:"varint,7,opt,name=trashInterval,def=0" json:"trashInterval,omitempty"`
 	KeyProviderUri      *string                `protobuf:"bytes,9,opt,name=keyProviderUri" json:"keyProviderUri,omitempty"`
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
@@ -1184,11 +1269,12 @@ type FsServerDefaultsProto struct {
 // Default values for FsServerDefaultsProto fields.
 const (
 	Default_FsServerDefaultsProto_EncryptDataTransfer = bool(false)
+	Default_FsServerDefaultsProto_TrashInterval       = uint64(0)
 )
 
 func (x *FsServerDefaultsProto) Reset() {
 	*x = FsServerDefaultsProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1200,7 +1286,7 @@ func (x *FsServerDefaultsProto) String() string {
 func (*FsServerDefaultsProto) ProtoMessage() {}
 
 func (x *FsServerDefaultsProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[12]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1213,7 +1299,7 @@ func (x *FsServerDefaultsProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FsServerDefaultsProto.ProtoReflect.Descriptor instead.
 func (*FsServerDefaultsProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{12}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FsServerDefaultsProto) GetBlockSize() uint64 {
@@ -1237,6 +1323,13 @@ func (x *FsServerDefaultsProto) GetEncryptDataTransfer() bool {
 	return Default_FsServerDefaultsProto_EncryptDataTransfer
 }
 
+func (x *FsServerDefaultsProto) GetTrashInterval() uint64 {
+	if x != nil && x.TrashInterval != nil {
+		return *x.TrashInterval
+	}
+	return Default_FsServerDefaultsProto_TrashInterval
+}
+
 func (x *FsServerDefaultsProto) GetKeyProviderUri() string {
 	if x != nil && x.KeyProviderUri != nil {
 		return *x.KeyProviderUri
@@ -1257,7 +1350,7 @@ type DataEncryptionKeyProto struct {
 
 func (x *DataEncryptionKeyProto) Reset() {
 	*x = DataEncryptionKeyProto{}
-	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1269,7 +1362,7 @@ func (x *DataEncryptionKeyProto) String() string {
 func (*DataEncryptionKeyProto) ProtoMessage() {}
 
 func (x *DataEncryptionKeyProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_hdfs_proto_msgTypes[13]
+	mi := &file_hdfspb_hdfs_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1282,7 +1375,7 @@ func (x *DataEncryptionKeyProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataEncryptionKeyProto.ProtoReflect.Descriptor instead.
 func (*DataEncryptionKeyProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{13}
+	return file_hdfspb_hdfs_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DataEncryptionKeyProto) GetKeyId() uint32 {
@@ -1413,11 +1506,21 @@ const file_hdfspb_hdfs_proto_rawDesc = "" +
 	"\x10SNAPSHOT_ENABLED\x10\b\"\x8f\x01\n" +
 	"\x15DirectoryListingProto\x12J\n" +
 	"\x0epartialListing\x18\x01 \x03(\v2\".gosubmit.hdfs.HdfsFileStatusProtoR\x0epartialListing\x12*\n" +
-	"\x10remainingEntries\x18\x02 \x02(\rR\x10remainingEntries\"\xb8\x01\n" +
+	"\x10remainingEntries\x18\x02 \x02(\rR\x10remainingEntries\"\xcf\x01\n" +
+	"\x13ContentSummaryProto\x12\x16\n" +
+	"\x06length\x18\x01 \x02(\x04R\x06length\x12\x1c\n" +
+	"\tfileCount\x18\x02 \x02(\x04R\tfileCount\x12&\n" +
+	"\x0edirectoryCount\x18\x03 \x02(\x04R\x0edirectoryCount\x12\x14\n" +
+	"\x05quota\x18\x04 \x02(\x04R\x05quota\x12$\n" +
+	"\rspaceConsumed\x18\x05 \x02(\x04R\rspaceConsumed\x12\x1e\n" +
+	"\n" +
+	"spaceQuota\x18\x06 \x02(\x04R\n" +
+	"spaceQuota\"\xe1\x01\n" +
 	"\x15FsServerDefaultsProto\x12\x1c\n" +
 	"\tblockSize\x18\x01 \x02(\x04R\tblockSize\x12 \n" +
 	"\vreplication\x18\x04 \x02(\rR\vreplication\x127\n" +
-	"\x13encryptDataTransfer\x18\x06 \x01(\b:\x05falseR\x13encryptDataTransfer\x12&\n" +
+	"\x13encryptDataTransfer\x18\x06 \x01(\b:\x05falseR\x13encryptDataTransfer\x12'\n" +
+	"\rtrashInterval\x18\a \x01(\x04:\x010R\rtrashInterval\x12&\n" +
 	"\x0ekeyProviderUri\x18\t \x01(\tR\x0ekeyProviderUri\"\xac\x01\n" +
 	"\x16DataEncryptionKeyProto\x12\x14\n" +
 	"\x05keyId\x18\x01 \x02(\rR\x05keyId\x12 \n" +
@@ -1448,7 +1551,7 @@ func file_hdfspb_hdfs_proto_rawDescGZIP() []byte {
 }
 
 var file_hdfspb_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_hdfspb_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_hdfspb_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_hdfspb_hdfs_proto_goTypes = []any{
 	(CipherSuiteProto)(0),             // 0: gosubmit.hdfs.CipherSuiteProto
 	(CryptoProtocolVersionProto)(0),   // 1: gosubmit.hdfs.CryptoProtocolVersionProto
@@ -1466,15 +1569,16 @@ var file_hdfspb_hdfs_proto_goTypes = []any{
 	(*ErasureCodingPolicyProto)(nil),  // 13: gosubmit.hdfs.ErasureCodingPolicyProto
 	(*HdfsFileStatusProto)(nil),       // 14: gosubmit.hdfs.HdfsFileStatusProto
 	(*DirectoryListingProto)(nil),     // 15: gosubmit.hdfs.DirectoryListingProto
-	(*FsServerDefaultsProto)(nil),     // 16: gosubmit.hdfs.FsServerDefaultsProto
-	(*DataEncryptionKeyProto)(nil),    // 17: gosubmit.hdfs.DataEncryptionKeyProto
-	(*rpcpb.TokenProto)(nil),          // 18: gosubmit.rpc.TokenProto
+	(*ContentSummaryProto)(nil),       // 16: gosubmit.hdfs.ContentSummaryProto
+	(*FsServerDefaultsProto)(nil),     // 17: gosubmit.hdfs.FsServerDefaultsProto
+	(*DataEncryptionKeyProto)(nil),    // 18: gosubmit.hdfs.DataEncryptionKeyProto
+	(*rpcpb.TokenProto)(nil),          // 19: gosubmit.rpc.TokenProto
 }
 var file_hdfspb_hdfs_proto_depIdxs = []int32{
 	6,  // 0: gosubmit.hdfs.DatanodeInfoProto.id:type_name -> gosubmit.hdfs.DatanodeIDProto
 	5,  // 1: gosubmit.hdfs.LocatedBlockProto.b:type_name -> gosubmit.hdfs.ExtendedBlockProto
 	7,  // 2: gosubmit.hdfs.LocatedBlockProto.locs:type_name -> gosubmit.hdfs.DatanodeInfoProto
-	18, // 3: gosubmit.hdfs.LocatedBlockProto.blockTokens:type_name -> gosubmit.rpc.TokenProto
+	19, // 3: gosubmit.hdfs.LocatedBlockProto.blockTokens:type_name -> gosubmit.rpc.TokenProto
 	8,  // 4: gosubmit.hdfs.LocatedBlocksProto.blocks:type_name -> gosubmit.hdfs.LocatedBlockProto
 	10, // 5: gosubmit.hdfs.LocatedBlocksProto.fileEncryptionInfo:type_name -> gosubmit.hdfs.FileEncryptionInfoProto
 	13, // 6: gosubmit.hdfs.LocatedBlocksProto.ecPolicy:type_name -> gosubmit.hdfs.ErasureCodingPolicyProto
@@ -1507,7 +1611,7 @@ func file_hdfspb_hdfs_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfspb_hdfs_proto_rawDesc), len(file_hdfspb_hdfs_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1136,6 +1136,190 @@ func (*SetPermissionResponseProto) Descriptor() ([]byte, []int) {
 	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{21}
 }
 
+type SetOwnerRequestProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Src           *string                `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
+	Username      *string                `protobuf:"bytes,2,opt,name=username" json:"username,omitempty"`
+	Groupname     *string                `protobuf:"bytes,3,opt,name=groupname" json:"groupname,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetOwnerRequestProto) Reset() {
+	*x = SetOwnerRequestProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetOwnerRequestProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetOwnerRequestProto) ProtoMessage() {}
+
+func (x *SetOwnerRequestProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetOwnerRequestProto.ProtoReflect.Descriptor instead.
+func (*SetOwnerRequestProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *SetOwnerRequestProto) GetSrc() string {
+	if x != nil && x.Src != nil {
+		return *x.Src
+	}
+	return ""
+}
+
+func (x *SetOwnerRequestProto) GetUsername() string {
+	if x != nil && x.Username != nil {
+		return *x.Username
+	}
+	return ""
+}
+
+func (x *SetOwnerRequestProto) GetGroupname() string {
+	if x != nil && x.Groupname != nil {
+		return *x.Groupname
+	}
+	return ""
+}
+
+type SetOwnerResponseProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetOwnerResponseProto) Reset() {
+	*x = SetOwnerResponseProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetOwnerResponseProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetOwnerResponseProto) ProtoMessage() {}
+
+func (x *SetOwnerResponseProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetOwnerResponseProto.ProtoReflect.Descriptor instead.
+func (*SetOwnerResponseProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{23}
+}
+
+type GetContentSummaryRequestProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          *string                `protobuf:"bytes,1,req,name=path" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetContentSummaryRequestProto) Reset() {
+	*x = GetContentSummaryRequestProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetContentSummaryRequestProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetContentSummaryRequestProto) ProtoMessage() {}
+
+func (x *GetContentSummaryRequestProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetContentSummaryRequestProto.ProtoReflect.Descriptor instead.
+func (*GetContentSummaryRequestProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *GetContentSummaryRequestProto) GetPath() string {
+	if x != nil && x.Path != nil {
+		return *x.Path
+	}
+	return ""
+}
+
+type GetContentSummaryResponseProto struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Summary       *ContentSummaryProto   `protobuf:"bytes,1,req,name=summary" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetContentSummaryResponseProto) Reset() {
+	*x = GetContentSummaryResponseProto{}
+	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetContentSummaryResponseProto) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetContentSummaryResponseProto) ProtoMessage() {}
+
+func (x *GetContentSummaryResponseProto) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetContentSummaryResponseProto.ProtoReflect.Descriptor instead.
+func (*GetContentSummaryResponseProto) Descriptor() ([]byte, []int) {
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *GetContentSummaryResponseProto) GetSummary() *ContentSummaryProto {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
 type SetReplicationRequestProto struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Src           *string                `protobuf:"bytes,1,req,name=src" json:"src,omitempty"`
@@ -1146,7 +1330,7 @@ type SetReplicationRequestProto struct {
 
 func (x *SetReplicationRequestProto) Reset() {
 	*x = SetReplicationRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[22]
+	mi := &file_hdfspb_namenode_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1158,7 +1342,7 @@ func (x *SetReplicationRequestProto) String() string {
 func (*SetReplicationRequestProto) ProtoMessage() {}
 
 func (x *SetReplicationRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[22]
+	mi := &file_hdfspb_namenode_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1171,7 +1355,7 @@ func (x *SetReplicationRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetReplicationRequestProto.ProtoReflect.Descriptor instead.
 func (*SetReplicationRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{22}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SetReplicationRequestProto) GetSrc() string {
@@ -1197,7 +1381,7 @@ type SetReplicationResponseProto struct {
 
 func (x *SetReplicationResponseProto) Reset() {
 	*x = SetReplicationResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[23]
+	mi := &file_hdfspb_namenode_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1209,7 +1393,7 @@ func (x *SetReplicationResponseProto) String() string {
 func (*SetReplicationResponseProto) ProtoMessage() {}
 
 func (x *SetReplicationResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[23]
+	mi := &file_hdfspb_namenode_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1222,7 +1406,7 @@ func (x *SetReplicationResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetReplicationResponseProto.ProtoReflect.Descriptor instead.
 func (*SetReplicationResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{23}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SetReplicationResponseProto) GetResult() bool {
@@ -1243,7 +1427,7 @@ type SetTimesRequestProto struct {
 
 func (x *SetTimesRequestProto) Reset() {
 	*x = SetTimesRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	mi := &file_hdfspb_namenode_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1439,7 @@ func (x *SetTimesRequestProto) String() string {
 func (*SetTimesRequestProto) ProtoMessage() {}
 
 func (x *SetTimesRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[24]
+	mi := &file_hdfspb_namenode_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1452,7 @@ func (x *SetTimesRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTimesRequestProto.ProtoReflect.Descriptor instead.
 func (*SetTimesRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{24}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SetTimesRequestProto) GetSrc() string {
@@ -1300,7 +1484,7 @@ type SetTimesResponseProto struct {
 
 func (x *SetTimesResponseProto) Reset() {
 	*x = SetTimesResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	mi := &file_hdfspb_namenode_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1312,7 +1496,7 @@ func (x *SetTimesResponseProto) String() string {
 func (*SetTimesResponseProto) ProtoMessage() {}
 
 func (x *SetTimesResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[25]
+	mi := &file_hdfspb_namenode_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1325,7 +1509,7 @@ func (x *SetTimesResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetTimesResponseProto.ProtoReflect.Descriptor instead.
 func (*SetTimesResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{25}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{29}
 }
 
 type SetErasureCodingPolicyRequestProto struct {
@@ -1338,7 +1522,7 @@ type SetErasureCodingPolicyRequestProto struct {
 
 func (x *SetErasureCodingPolicyRequestProto) Reset() {
 	*x = SetErasureCodingPolicyRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	mi := &file_hdfspb_namenode_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1534,7 @@ func (x *SetErasureCodingPolicyRequestProto) String() string {
 func (*SetErasureCodingPolicyRequestProto) ProtoMessage() {}
 
 func (x *SetErasureCodingPolicyRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[26]
+	mi := &file_hdfspb_namenode_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1547,7 @@ func (x *SetErasureCodingPolicyRequestProto) ProtoReflect() protoreflect.Message
 
 // Deprecated: Use SetErasureCodingPolicyRequestProto.ProtoReflect.Descriptor instead.
 func (*SetErasureCodingPolicyRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{26}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SetErasureCodingPolicyRequestProto) GetSrc() string {
@@ -1388,7 +1572,7 @@ type SetErasureCodingPolicyResponseProto struct {
 
 func (x *SetErasureCodingPolicyResponseProto) Reset() {
 	*x = SetErasureCodingPolicyResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	mi := &file_hdfspb_namenode_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1400,7 +1584,7 @@ func (x *SetErasureCodingPolicyResponseProto) String() string {
 func (*SetErasureCodingPolicyResponseProto) ProtoMessage() {}
 
 func (x *SetErasureCodingPolicyResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[27]
+	mi := &file_hdfspb_namenode_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,7 +1597,7 @@ func (x *SetErasureCodingPolicyResponseProto) ProtoReflect() protoreflect.Messag
 
 // Deprecated: Use SetErasureCodingPolicyResponseProto.ProtoReflect.Descriptor instead.
 func (*SetErasureCodingPolicyResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{27}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{31}
 }
 
 type CreateRequestProto struct {
@@ -1432,7 +1616,7 @@ type CreateRequestProto struct {
 
 func (x *CreateRequestProto) Reset() {
 	*x = CreateRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[28]
+	mi := &file_hdfspb_namenode_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1444,7 +1628,7 @@ func (x *CreateRequestProto) String() string {
 func (*CreateRequestProto) ProtoMessage() {}
 
 func (x *CreateRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[28]
+	mi := &file_hdfspb_namenode_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1457,7 +1641,7 @@ func (x *CreateRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRequestProto.ProtoReflect.Descriptor instead.
 func (*CreateRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{28}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CreateRequestProto) GetSrc() string {
@@ -1525,7 +1709,7 @@ type CreateResponseProto struct {
 
 func (x *CreateResponseProto) Reset() {
 	*x = CreateResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[29]
+	mi := &file_hdfspb_namenode_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1537,7 +1721,7 @@ func (x *CreateResponseProto) String() string {
 func (*CreateResponseProto) ProtoMessage() {}
 
 func (x *CreateResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[29]
+	mi := &file_hdfspb_namenode_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1550,7 +1734,7 @@ func (x *CreateResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateResponseProto.ProtoReflect.Descriptor instead.
 func (*CreateResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{29}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CreateResponseProto) GetFs() *HdfsFileStatusProto {
@@ -1578,7 +1762,7 @@ const (
 
 func (x *AddBlockRequestProto) Reset() {
 	*x = AddBlockRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[30]
+	mi := &file_hdfspb_namenode_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1590,7 +1774,7 @@ func (x *AddBlockRequestProto) String() string {
 func (*AddBlockRequestProto) ProtoMessage() {}
 
 func (x *AddBlockRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[30]
+	mi := &file_hdfspb_namenode_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1603,7 +1787,7 @@ func (x *AddBlockRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddBlockRequestProto.ProtoReflect.Descriptor instead.
 func (*AddBlockRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{30}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *AddBlockRequestProto) GetSrc() string {
@@ -1650,7 +1834,7 @@ type AddBlockResponseProto struct {
 
 func (x *AddBlockResponseProto) Reset() {
 	*x = AddBlockResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[31]
+	mi := &file_hdfspb_namenode_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1662,7 +1846,7 @@ func (x *AddBlockResponseProto) String() string {
 func (*AddBlockResponseProto) ProtoMessage() {}
 
 func (x *AddBlockResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[31]
+	mi := &file_hdfspb_namenode_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1675,7 +1859,7 @@ func (x *AddBlockResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddBlockResponseProto.ProtoReflect.Descriptor instead.
 func (*AddBlockResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{31}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *AddBlockResponseProto) GetBlock() *LocatedBlockProto {
@@ -1702,7 +1886,7 @@ const (
 
 func (x *CompleteRequestProto) Reset() {
 	*x = CompleteRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[32]
+	mi := &file_hdfspb_namenode_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1714,7 +1898,7 @@ func (x *CompleteRequestProto) String() string {
 func (*CompleteRequestProto) ProtoMessage() {}
 
 func (x *CompleteRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[32]
+	mi := &file_hdfspb_namenode_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1727,7 +1911,7 @@ func (x *CompleteRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteRequestProto.ProtoReflect.Descriptor instead.
 func (*CompleteRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{32}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *CompleteRequestProto) GetSrc() string {
@@ -1767,7 +1951,7 @@ type CompleteResponseProto struct {
 
 func (x *CompleteResponseProto) Reset() {
 	*x = CompleteResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[33]
+	mi := &file_hdfspb_namenode_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1779,7 +1963,7 @@ func (x *CompleteResponseProto) String() string {
 func (*CompleteResponseProto) ProtoMessage() {}
 
 func (x *CompleteResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[33]
+	mi := &file_hdfspb_namenode_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1792,7 +1976,7 @@ func (x *CompleteResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteResponseProto.ProtoReflect.Descriptor instead.
 func (*CompleteResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{33}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *CompleteResponseProto) GetResult() bool {
@@ -1812,7 +1996,7 @@ type RenewLeaseRequestProto struct {
 
 func (x *RenewLeaseRequestProto) Reset() {
 	*x = RenewLeaseRequestProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[34]
+	mi := &file_hdfspb_namenode_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1824,7 +2008,7 @@ func (x *RenewLeaseRequestProto) String() string {
 func (*RenewLeaseRequestProto) ProtoMessage() {}
 
 func (x *RenewLeaseRequestProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[34]
+	mi := &file_hdfspb_namenode_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1837,7 +2021,7 @@ func (x *RenewLeaseRequestProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewLeaseRequestProto.ProtoReflect.Descriptor instead.
 func (*RenewLeaseRequestProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{34}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RenewLeaseRequestProto) GetClientName() string {
@@ -1862,7 +2046,7 @@ type RenewLeaseResponseProto struct {
 
 func (x *RenewLeaseResponseProto) Reset() {
 	*x = RenewLeaseResponseProto{}
-	mi := &file_hdfspb_namenode_proto_msgTypes[35]
+	mi := &file_hdfspb_namenode_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +2058,7 @@ func (x *RenewLeaseResponseProto) String() string {
 func (*RenewLeaseResponseProto) ProtoMessage() {}
 
 func (x *RenewLeaseResponseProto) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfspb_namenode_proto_msgTypes[35]
+	mi := &file_hdfspb_namenode_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +2071,7 @@ func (x *RenewLeaseResponseProto) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewLeaseResponseProto.ProtoReflect.Descriptor instead.
 func (*RenewLeaseResponseProto) Descriptor() ([]byte, []int) {
-	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{35}
+	return file_hdfspb_namenode_proto_rawDescGZIP(), []int{39}
 }
 
 var File_hdfspb_namenode_proto protoreflect.FileDescriptor
@@ -1951,7 +2135,16 @@ const file_hdfspb_namenode_proto_rawDesc = "" +
 	"\n" +
 	"permission\x18\x02 \x02(\v2 .gosubmit.hdfs.FsPermissionProtoR\n" +
 	"permission\"\x1c\n" +
-	"\x1aSetPermissionResponseProto\"P\n" +
+	"\x1aSetPermissionResponseProto\"b\n" +
+	"\x14SetOwnerRequestProto\x12\x10\n" +
+	"\x03src\x18\x01 \x02(\tR\x03src\x12\x1a\n" +
+	"\busername\x18\x02 \x01(\tR\busername\x12\x1c\n" +
+	"\tgroupname\x18\x03 \x01(\tR\tgroupname\"\x17\n" +
+	"\x15SetOwnerResponseProto\"3\n" +
+	"\x1dGetContentSummaryRequestProto\x12\x12\n" +
+	"\x04path\x18\x01 \x02(\tR\x04path\"^\n" +
+	"\x1eGetContentSummaryResponseProto\x12<\n" +
+	"\asummary\x18\x01 \x02(\v2\".gosubmit.hdfs.ContentSummaryProtoR\asummary\"P\n" +
 	"\x1aSetReplicationRequestProto\x12\x10\n" +
 	"\x03src\x18\x01 \x02(\tR\x03src\x12 \n" +
 	"\vreplication\x18\x02 \x02(\rR\vreplication\"5\n" +
@@ -2031,7 +2224,7 @@ func file_hdfspb_namenode_proto_rawDescGZIP() []byte {
 }
 
 var file_hdfspb_namenode_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hdfspb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_hdfspb_namenode_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_hdfspb_namenode_proto_goTypes = []any{
 	(CreateFlagProto)(0),                        // 0: gosubmit.hdfs.CreateFlagProto
 	(*GetServerDefaultsRequestProto)(nil),       // 1: gosubmit.hdfs.GetServerDefaultsRequestProto
@@ -2056,55 +2249,61 @@ var file_hdfspb_namenode_proto_goTypes = []any{
 	(*Rename2ResponseProto)(nil),                // 20: gosubmit.hdfs.Rename2ResponseProto
 	(*SetPermissionRequestProto)(nil),           // 21: gosubmit.hdfs.SetPermissionRequestProto
 	(*SetPermissionResponseProto)(nil),          // 22: gosubmit.hdfs.SetPermissionResponseProto
-	(*SetReplicationRequestProto)(nil),          // 23: gosubmit.hdfs.SetReplicationRequestProto
-	(*SetReplicationResponseProto)(nil),         // 24: gosubmit.hdfs.SetReplicationResponseProto
-	(*SetTimesRequestProto)(nil),                // 25: gosubmit.hdfs.SetTimesRequestProto
-	(*SetTimesResponseProto)(nil),               // 26: gosubmit.hdfs.SetTimesResponseProto
-	(*SetErasureCodingPolicyRequestProto)(nil),  // 27: gosubmit.hdfs.SetErasureCodingPolicyRequestProto
-	(*SetErasureCodingPolicyResponseProto)(nil), // 28: gosubmit.hdfs.SetErasureCodingPolicyResponseProto
-	(*CreateRequestProto)(nil),                  // 29: gosubmit.hdfs.CreateRequestProto
-	(*CreateResponseProto)(nil),                 // 30: gosubmit.hdfs.CreateResponseProto
-	(*AddBlockRequestProto)(nil),                // 31: gosubmit.hdfs.AddBlockRequestProto
-	(*AddBlockResponseProto)(nil),               // 32: gosubmit.hdfs.AddBlockResponseProto
-	(*CompleteRequestProto)(nil),                // 33: gosubmit.hdfs.CompleteRequestProto
-	(*CompleteResponseProto)(nil),               // 34: gosubmit.hdfs.CompleteResponseProto
-	(*RenewLeaseRequestProto)(nil),              // 35: gosubmit.hdfs.RenewLeaseRequestProto
-	(*RenewLeaseResponseProto)(nil),             // 36: gosubmit.hdfs.RenewLeaseResponseProto
-	(*FsServerDefaultsProto)(nil),               // 37: gosubmit.hdfs.FsServerDefaultsProto
-	(*DataEncryptionKeyProto)(nil),              // 38: gosubmit.hdfs.DataEncryptionKeyProto
-	(*HdfsFileStatusProto)(nil),                 // 39: gosubmit.hdfs.HdfsFileStatusProto
-	(*DirectoryListingProto)(nil),               // 40: gosubmit.hdfs.DirectoryListingProto
-	(*LocatedBlocksProto)(nil),                  // 41: gosubmit.hdfs.LocatedBlocksProto
-	(*EncryptionZoneProto)(nil),                 // 42: gosubmit.hdfs.EncryptionZoneProto
-	(*FsPermissionProto)(nil),                   // 43: gosubmit.hdfs.FsPermissionProto
-	(CryptoProtocolVersionProto)(0),             // 44: gosubmit.hdfs.CryptoProtocolVersionProto
-	(*ExtendedBlockProto)(nil),                  // 45: gosubmit.hdfs.ExtendedBlockProto
-	(*DatanodeInfoProto)(nil),                   // 46: gosubmit.hdfs.DatanodeInfoProto
-	(*LocatedBlockProto)(nil),                   // 47: gosubmit.hdfs.LocatedBlockProto
+	(*SetOwnerRequestProto)(nil),                // 23: gosubmit.hdfs.SetOwnerRequestProto
+	(*SetOwnerResponseProto)(nil),               // 24: gosubmit.hdfs.SetOwnerResponseProto
+	(*GetContentSummaryRequestProto)(nil),       // 25: gosubmit.hdfs.GetContentSummaryRequestProto
+	(*GetContentSummaryResponseProto)(nil),      // 26: gosubmit.hdfs.GetContentSummaryResponseProto
+	(*SetReplicationRequestProto)(nil),          // 27: gosubmit.hdfs.SetReplicationRequestProto
+	(*SetReplicationResponseProto)(nil),         // 28: gosubmit.hdfs.SetReplicationResponseProto
+	(*SetTimesRequestProto)(nil),                // 29: gosubmit.hdfs.SetTimesRequestProto
+	(*SetTimesResponseProto)(nil),               // 30: gosubmit.hdfs.SetTimesResponseProto
+	(*SetErasureCodingPolicyRequestProto)(nil),  // 31: gosubmit.hdfs.SetErasureCodingPolicyRequestProto
+	(*SetErasureCodingPolicyResponseProto)(nil), // 32: gosubmit.hdfs.SetErasureCodingPolicyResponseProto
+	(*CreateRequestProto)(nil),                  // 33: gosubmit.hdfs.CreateRequestProto
+	(*CreateResponseProto)(nil),                 // 34: gosubmit.hdfs.CreateResponseProto
+	(*AddBlockRequestProto)(nil),                // 35: gosubmit.hdfs.AddBlockRequestProto
+	(*AddBlockResponseProto)(nil),               // 36: gosubmit.hdfs.AddBlockResponseProto
+	(*CompleteRequestProto)(nil),                // 37: gosubmit.hdfs.CompleteRequestProto
+	(*CompleteResponseProto)(nil),               // 38: gosubmit.hdfs.CompleteResponseProto
+	(*RenewLeaseRequestProto)(nil),              // 39: gosubmit.hdfs.RenewLeaseRequestProto
+	(*RenewLeaseResponseProto)(nil),             // 40: gosubmit.hdfs.RenewLeaseResponseProto
+	(*FsServerDefaultsProto)(nil),               // 41: gosubmit.hdfs.FsServerDefaultsProto
+	(*DataEncryptionKeyProto)(nil),              // 42: gosubmit.hdfs.DataEncryptionKeyProto
+	(*HdfsFileStatusProto)(nil),                 // 43: gosubmit.hdfs.HdfsFileStatusProto
+	(*DirectoryListingProto)(nil),               // 44: gosubmit.hdfs.DirectoryListingProto
+	(*LocatedBlocksProto)(nil),                  // 45: gosubmit.hdfs.LocatedBlocksProto
+	(*EncryptionZoneProto)(nil),                 // 46: gosubmit.hdfs.EncryptionZoneProto
+	(*FsPermissionProto)(nil),                   // 47: gosubmit.hdfs.FsPermissionProto
+	(*ContentSummaryProto)(nil),                 // 48: gosubmit.hdfs.ContentSummaryProto
+	(CryptoProtocolVersionProto)(0),             // 49: gosubmit.hdfs.CryptoProtocolVersionProto
+	(*ExtendedBlockProto)(nil),                  // 50: gosubmit.hdfs.ExtendedBlockProto
+	(*DatanodeInfoProto)(nil),                   // 51: gosubmit.hdfs.DatanodeInfoProto
+	(*LocatedBlockProto)(nil),                   // 52: gosubmit.hdfs.LocatedBlockProto
 }
 var file_hdfspb_namenode_proto_depIdxs = []int32{
-	37, // 0: gosubmit.hdfs.GetServerDefaultsResponseProto.serverDefaults:type_name -> gosubmit.hdfs.FsServerDefaultsProto
-	38, // 1: gosubmit.hdfs.GetDataEncryptionKeyResponseProto.dataEncryptionKey:type_name -> gosubmit.hdfs.DataEncryptionKeyProto
-	39, // 2: gosubmit.hdfs.GetFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	39, // 3: gosubmit.hdfs.GetLocatedFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	40, // 4: gosubmit.hdfs.GetListingResponseProto.dirList:type_name -> gosubmit.hdfs.DirectoryListingProto
-	41, // 5: gosubmit.hdfs.GetBlockLocationsResponseProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
-	42, // 6: gosubmit.hdfs.GetEZForPathResponseProto.zone:type_name -> gosubmit.hdfs.EncryptionZoneProto
-	43, // 7: gosubmit.hdfs.MkdirsRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
-	43, // 8: gosubmit.hdfs.MkdirsRequestProto.unmasked:type_name -> gosubmit.hdfs.FsPermissionProto
-	43, // 9: gosubmit.hdfs.SetPermissionRequestProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
-	43, // 10: gosubmit.hdfs.CreateRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
-	44, // 11: gosubmit.hdfs.CreateRequestProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
-	39, // 12: gosubmit.hdfs.CreateResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
-	45, // 13: gosubmit.hdfs.AddBlockRequestProto.previous:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	46, // 14: gosubmit.hdfs.AddBlockRequestProto.excludeNodes:type_name -> gosubmit.hdfs.DatanodeInfoProto
-	47, // 15: gosubmit.hdfs.AddBlockResponseProto.block:type_name -> gosubmit.hdfs.LocatedBlockProto
-	45, // 16: gosubmit.hdfs.CompleteRequestProto.last:type_name -> gosubmit.hdfs.ExtendedBlockProto
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	41, // 0: gosubmit.hdfs.GetServerDefaultsResponseProto.serverDefaults:type_name -> gosubmit.hdfs.FsServerDefaultsProto
+	42, // 1: gosubmit.hdfs.GetDataEncryptionKeyResponseProto.dataEncryptionKey:type_name -> gosubmit.hdfs.DataEncryptionKeyProto
+	43, // 2: gosubmit.hdfs.GetFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	43, // 3: gosubmit.hdfs.GetLocatedFileInfoResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	44, // 4: gosubmit.hdfs.GetListingResponseProto.dirList:type_name -> gosubmit.hdfs.DirectoryListingProto
+	45, // 5: gosubmit.hdfs.GetBlockLocationsResponseProto.locations:type_name -> gosubmit.hdfs.LocatedBlocksProto
+	46, // 6: gosubmit.hdfs.GetEZForPathResponseProto.zone:type_name -> gosubmit.hdfs.EncryptionZoneProto
+	47, // 7: gosubmit.hdfs.MkdirsRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
+	47, // 8: gosubmit.hdfs.MkdirsRequestProto.unmasked:type_name -> gosubmit.hdfs.FsPermissionProto
+	47, // 9: gosubmit.hdfs.SetPermissionRequestProto.permission:type_name -> gosubmit.hdfs.FsPermissionProto
+	48, // 10: gosubmit.hdfs.GetContentSummaryResponseProto.summary:type_name -> gosubmit.hdfs.ContentSummaryProto
+	47, // 11: gosubmit.hdfs.CreateRequestProto.masked:type_name -> gosubmit.hdfs.FsPermissionProto
+	49, // 12: gosubmit.hdfs.CreateRequestProto.cryptoProtocolVersion:type_name -> gosubmit.hdfs.CryptoProtocolVersionProto
+	43, // 13: gosubmit.hdfs.CreateResponseProto.fs:type_name -> gosubmit.hdfs.HdfsFileStatusProto
+	50, // 14: gosubmit.hdfs.AddBlockRequestProto.previous:type_name -> gosubmit.hdfs.ExtendedBlockProto
+	51, // 15: gosubmit.hdfs.AddBlockRequestProto.excludeNodes:type_name -> gosubmit.hdfs.DatanodeInfoProto
+	52, // 16: gosubmit.hdfs.AddBlockResponseProto.block:type_name -> gosubmit.hdfs.LocatedBlockProto
+	50, // 17: gosubmit.hdfs.CompleteRequestProto.last:type_name -> gosubmit.hdfs.ExtendedBlockProto
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_hdfspb_namenode_proto_init() }
@@ -2119,7 +2318,7 @@ func file_hdfspb_namenode_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfspb_namenode_proto_rawDesc), len(file_hdfspb_namenode_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

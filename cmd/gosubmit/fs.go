@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/internal/cli"
+	"github.com/gosubmit/gosubmit/internal/display"
+	"github.com/gosubmit/gosubmit/internal/fsshell"
+)
+
+func fsCommand() *cobra.Command {
+	var generic cli.Generic
+	var names []string
+	refuse := func(problem string) error {
+		return cli.Exit(fsshell.StatusBadUsage, fmt.Errorf("%s: fs has %s", problem, strings.Join(names, ", ")))
+	}
+	fs := &cobra.Command{
+		Use:   "fs",
+		Short: "Move files to, from and within HDFS, as hadoop fs does",
+		Long: `Move files to, from and within HDFS, with the globs, output and exit statuses
+of hadoop fs. Write a command as -ls or as ls.`,
+		Example: `  gosubmit fs -put moby-dick.txt books
+  gosubmit fs -cat 'counts/part-*'`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return refuse("name a command")
+			}
+			return refuse(args[0] + " is not supported")
+		},
+	}
+	generic.Bind(fs)
+	fs.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && cmd == fs {
+			return refuse("-" + unknown.GetSpecifiedName() + " is not supported")
+		}
+		if fs.HasParent() {
+			err = fs.Parent().FlagErrorFunc()(cmd, err)
+		}
+		return cli.Exit(fsshell.StatusBadUsage, err)
+	})
+	for _, command := range fsshell.Commands() {
+		fs.AddCommand(fsSubCommand(command, &generic))
+		names = append(names, "-"+command.Name)
+	}
+	return fs
+}
+
+func fsSubCommand(command fsshell.Command, generic *cli.Generic) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     command.Name + " " + command.Arguments,
+		Aliases: command.Aliases,
+		Short:   command.Short,
+		Example: "  gosubmit fs -" + command.Name + " " + command.Example,
+	}
+	given := map[string]*bool{}
+	for name, meaning := range command.Options {
+		given[name] = cmd.Flags().Bool(name, false, meaning)
+		cmd.Flags().Lookup(name).Hidden = meaning == ""
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		call := fsshell.Call{Command: command, CalledAs: cmd.CalledAs(), Options: map[string]bool{}, Args: args}
+		for name, set := range given {
+			if *set {
+				call.Options[name] = true
+			}
+		}
+		shell := fsshell.Shell{
+			Connect: func() (*cluster.Cluster, error) { return generic.Connect(cmd) },
+			Stdin:   cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+			Printable: func(line string) string { return line }, // a program needs the true names
+		}
+		if term.IsTerminal(int(os.Stdout.Fd())) {
+			shell.Printable = display.SafeLine
+		}
+		if status := shell.Run(cmd.Context(), call); status != 0 {
+			return cli.Exit(status, nil)
+		}
+		return nil
+	}
+	return cmd
+}

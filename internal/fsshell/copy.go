@@ -1,0 +1,246 @@
+package fsshell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// takeLast removes the destination from the arguments. With only a source, it is ".".
+func (in *invocation) takeLast() string {
+	if len(in.Args) < 2 {
+		return "."
+	}
+	last := in.Args[len(in.Args)-1]
+	in.Args = in.Args[:len(in.Args)-1]
+	return last
+}
+
+func (in *invocation) takeDestination() (item, error) {
+	pattern := in.takeLast()
+	matches, err := in.expand(pattern)
+	if err != nil {
+		return item{}, err
+	}
+	if len(matches) > 1 {
+		return item{}, problem("Too many matches").at(pattern)
+	}
+	return matches[0], nil
+}
+
+func (in *invocation) put() error {
+	dest, err := in.takeDestination()
+	if err != nil {
+		return err
+	}
+	if slices.Equal(in.Args, []string{"-"}) {
+		return in.putStdin(dest)
+	}
+	var sources []item
+	for _, arg := range in.Args {
+		source, err := in.local(arg)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, source)
+	}
+	return in.transfer(sources, dest, in.copyTree)
+}
+
+func (in *invocation) putStdin(dest item) error {
+	switch {
+	case dest.IsDir || strings.HasSuffix(dest.shown, "/"):
+		return problem("Is a directory: name the file that stdin is to become").at(dest.shown)
+	case dest.exists && !in.Options["f"]:
+		return taken.at(dest.shown)
+	}
+	if parent, err := in.lookUp(in.hdfs, dest.parent(), ""); err != nil || !parent.exists {
+		if err := in.hdfs.makeDirs(in.ctx, dest.parent()); err != nil {
+			return err
+		}
+	}
+	return in.hdfs.write(in.ctx, dest.Path, dest.exists, in.once(in.Stdin))
+}
+
+// once fills a file from a stream that cannot be read twice, and may never end.
+func (in *invocation) once(stream io.Reader) func(io.Writer) error {
+	used := false
+	return func(w io.Writer) error {
+		if used {
+			return errors.New("a DataNode failed, and the input cannot be read a second time: run the command again")
+		}
+		used = true
+		r, feed := io.Pipe()
+		defer r.Close()
+		defer context.AfterFunc(in.ctx, func() { feed.CloseWithError(in.ctx.Err()) })()
+		go func() {
+			_, err := io.Copy(feed, stream)
+			feed.CloseWithError(err)
+		}()
+		_, err := io.Copy(w, r)
+		return err
+	}
+}
+
+func (in *invocation) get() error {
+	dest, err := in.local(in.takeLast())
+	if err != nil {
+		return err
+	}
+	return in.transfer(in.expandAll(in.Args), dest, in.copyTree)
+}
+
+func (in *invocation) cp() error { return in.withinHDFS(in.copyTree) }
+
+func (in *invocation) mv() error {
+	return in.withinHDFS(func(source, target item) error {
+		if target.exists {
+			return taken.at(target.shown)
+		}
+		return in.hdfs.Rename(in.ctx, source.Path, target.Path)
+	})
+}
+
+func (in *invocation) withinHDFS(send func(source, target item) error) error {
+	dest, err := in.takeDestination()
+	if err != nil {
+		return err
+	}
+	return in.transfer(in.expandAll(in.Args), dest, func(source, target item) error {
+		if source.IsDir && in.hdfs.SameFileSystem(source.Path, target.Path) {
+			from, _ := in.hdfs.session.Qualify(source.Path) // the file system printed both
+			to, _ := in.hdfs.session.Qualify(target.Path)
+			if from.Path == to.Path {
+				return fmt.Errorf("`%s' to `%s': are identical", source.shown, target.Path)
+			}
+			if within(to.Path, from.Path) {
+				return fmt.Errorf("`%s' to `%s': is a subdirectory of itself", source.shown, target.shown)
+			}
+		}
+		return send(source, target)
+	})
+}
+
+// within reports whether path is dir or lies below it.
+func within(path, dir string) bool { return strings.HasPrefix(join(path, ""), join(dir, "")) }
+
+// transfer sends each source into dest if that is a directory, and else the one source to it.
+func (in *invocation) transfer(sources []item, dest item, send func(source, target item) error) error {
+	switch {
+	case dest.IsDir:
+	case len(sources) > 1 && dest.exists:
+		return notDirectory.at(dest.shown)
+	case len(sources) > 1:
+		return missing.at(dest.shown)
+	case dest.exists && !in.Options["f"]:
+		return taken.at(dest.shown)
+	case !dest.exists:
+		if err := in.requireParent(dest); err != nil {
+			return err
+		}
+	}
+	in.each(sources, func(source item) error {
+		if dest.IsDir {
+			return in.sendInto(dest, source, send)
+		}
+		return send(source, dest)
+	})
+	return nil
+}
+
+func (in *invocation) sendInto(dir, source item, send func(source, target item) error) error {
+	name := source.name()
+	if _, toDisk := dir.store.(disk); toDisk && name != "" && !filepath.IsLocal(name) { // such as ..\x on Windows
+		return problem("Not a name that this system allows").at(source.shown)
+	}
+	target, err := in.lookUp(dir.store, join(dir.Path, name), dir.showChild(name))
+	if err != nil {
+		return err
+	}
+	return send(source, target)
+}
+
+func (in *invocation) copyTree(source, target item) error {
+	if !source.IsDir {
+		return in.copyFile(source, target)
+	}
+	if !target.exists {
+		if err := target.store.makeDirs(in.ctx, target.Path); err != nil {
+			return err
+		}
+	} else if !target.IsDir {
+		return notDirectory.at(target.shown)
+	}
+	for child := range in.children(source) {
+		in.report(in.sendInto(target, child, in.copyTree))
+	}
+	return nil
+}
+
+func (in *invocation) copyFile(source, target item) error {
+	if target.exists && (target.IsDir || !in.Options["f"]) {
+		return taken.at(target.shown)
+	}
+	if source.Mode.IsRegular() {
+		return target.store.write(in.ctx, target.Path, target.exists, func(w io.Writer) error { return in.copyBytes(w, source) })
+	}
+	pipe, err := source.store.Open(in.ctx, source.Path)
+	if err != nil {
+		return err
+	}
+	defer pipe.Close()
+	return target.store.write(in.ctx, target.Path, target.exists, in.once(pipe))
+}
+
+func (in *invocation) copyBytes(w io.Writer, file item) error {
+	r, err := file.store.Open(in.ctx, file.Path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if _, err := io.Copy(w, r); err != nil {
+		return fmt.Errorf("`%s': %w", file.shown, err)
+	}
+	return nil
+}
+
+func (in *invocation) getmerge() error {
+	dest, err := in.local(in.takeLast())
+	if err != nil {
+		return err
+	}
+	if dest.IsDir {
+		return isDirectory.at(dest.shown)
+	}
+	var files []item
+	in.each(in.expandAll(in.Args), func(source item) error {
+		if source.IsDir {
+			files = append(files, slices.DeleteFunc(in.sortedChildren(source), func(child item) bool { return child.IsDir })...)
+		} else {
+			files = append(files, source)
+		}
+		return nil
+	})
+	if in.status != 0 || in.ctx.Err() != nil {
+		return nil
+	}
+	if err := dest.store.makeDirs(in.ctx, dest.parent()); err != nil {
+		return err
+	}
+	return dest.store.write(in.ctx, dest.Path, true, func(w io.Writer) error {
+		for _, file := range files {
+			err := in.copyBytes(w, file)
+			if err == nil && in.Options["nl"] && (file.Size > 0 || !in.Options["skip-empty-file"]) {
+				_, err = io.WriteString(w, "\n")
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

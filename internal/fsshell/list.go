@@ -1,0 +1,174 @@
+package fsshell
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// A listing is the state of -ls. Its columns only ever widen.
+type listing struct {
+	*invocation
+	replicas, owner, group, size int
+}
+
+func (in *invocation) ls() error {
+	l := listing{invocation: in, replicas: 3, size: 10}
+	in.each(in.expandAll(in.Args), func(it item) error {
+		if it.IsDir && !in.Options["d"] {
+			l.directory(it)
+		} else {
+			l.print([]item{it}, false)
+		}
+		return nil
+	})
+	return nil
+}
+
+func (l *listing) directory(dir item) {
+	byTime, bySize, reversed := l.Options["t"], l.Options["S"], l.Options["r"]
+	if l.Options["R"] && !byTime && !bySize && !reversed {
+		const alignedTogether = 100
+		var batch []item
+		for child := range l.children(dir) {
+			if batch = append(batch, child); len(batch) == alignedTogether {
+				l.print(batch, true)
+				batch = nil
+			}
+		}
+		l.print(batch, true)
+		return
+	}
+	items, direction := l.sortedChildren(dir), 1
+	if reversed {
+		direction = -1
+	}
+	switch {
+	case l.Options["R"]: // Hadoop then orders by name, whatever was asked
+	case byTime:
+		slices.SortStableFunc(items, func(a, b item) int { return direction * b.ModTime.Compare(a.ModTime) })
+	case bySize:
+		slices.SortStableFunc(items, func(a, b item) int { return direction * cmp.Compare(b.Size, a.Size) })
+	case reversed:
+		slices.Reverse(items)
+	}
+	if len(items) > 0 && !l.Options["R"] && !l.Options["C"] {
+		l.println(fmt.Sprintf("Found %d items", len(items)))
+	}
+	l.print(items, l.Options["R"])
+}
+
+func (l *listing) print(items []item, descend bool) {
+	for _, it := range items {
+		l.replicas = max(l.replicas, len(strconv.Itoa(it.Replication)))
+		l.size = max(l.size, len(strconv.FormatInt(it.Size, 10)))
+		l.owner, l.group = max(l.owner, utf8.RuneCountInString(it.Owner)), max(l.group, utf8.RuneCountInString(it.Group))
+	}
+	for _, it := range items {
+		l.println(l.line(it))
+		if descend && it.IsDir {
+			l.directory(it)
+		}
+	}
+}
+
+func (l *listing) line(it item) string {
+	if l.Options["C"] {
+		return it.shown
+	}
+	kind, acl, replicas := "-", " ", strconv.Itoa(it.Replication)
+	if it.IsDir {
+		kind, replicas = "d", "-"
+	}
+	if it.HasACL {
+		acl = "+"
+	}
+	return fmt.Sprintf("%s%s%s%*s %-*s %-*s %*s %s %s", kind, permissions(it.Mode), acl, l.replicas, replicas,
+		l.owner, it.Owner, l.group, it.Group, l.size, l.number(it.Size), it.ModTime.Format("2006-01-02 15:04"), it.shown)
+}
+
+// permissions writes a mode as in rwxr-xr-t.
+func permissions(mode fs.FileMode) string {
+	text := mode.Perm().String()[1:]
+	if mode&fs.ModeSticky != 0 {
+		return text[:8] + string("Tt"[mode&1])
+	}
+	return text
+}
+
+var statDirective = regexp.MustCompile(`(?s)%.?`)
+
+func (in *invocation) stat() error {
+	format := "%y"
+	if strings.Contains(in.Args[0], "%") {
+		format, in.Args = in.Args[0], in.Args[1:]
+	}
+	if slices.ContainsFunc(statDirective.FindAllString(format, -1), func(d string) bool { return d == "%x" || d == "%X" }) {
+		return usagef("%%x and %%X, the time of last access, are not supported")
+	}
+	if err := in.expectArgs(1); err != nil {
+		return err
+	}
+	in.each(in.expandAll(in.Args), func(it item) error {
+		fmt.Fprintln(in.out, statDirective.ReplaceAllStringFunc(format, func(directive string) string {
+			return in.Printable(it.fact(directive[1:]))
+		}))
+		return nil
+	})
+	return nil
+}
+
+func (it item) fact(letter string) string {
+	switch letter {
+	case "a":
+		if it.Mode&fs.ModeSticky != 0 {
+			return fmt.Sprintf("1%03o", it.Mode.Perm())
+		}
+		return fmt.Sprintf("%o", it.Mode.Perm())
+	case "A":
+		return permissions(it.Mode)
+	case "b":
+		return strconv.FormatInt(it.Size, 10)
+	case "F":
+		if it.IsDir {
+			return "directory"
+		}
+		return "regular file"
+	case "g":
+		return it.Group
+	case "n":
+		return it.name()
+	case "o":
+		return strconv.FormatInt(it.BlockSize, 10)
+	case "r":
+		return strconv.Itoa(it.Replication)
+	case "u":
+		return it.Owner
+	case "y":
+		return it.ModTime.UTC().Format(time.DateTime)
+	case "Y":
+		return strconv.FormatInt(it.ModTime.UnixMilli(), 10)
+	}
+	return letter
+}
+
+func (in *invocation) test() error {
+	if len(in.Options) != 1 {
+		return usagef("give one of -d, -e, -f, -s and -z")
+	}
+	for _, it := range in.expandAll(in.Args) {
+		passes := map[string]bool{"d": it.IsDir, "e": true, "f": !it.IsDir, "s": it.Size > 0, "z": it.Size == 0}
+		for test := range in.Options {
+			if !it.exists || !passes[test] {
+				in.status = StatusFailed
+			}
+		}
+	}
+	return nil
+}
