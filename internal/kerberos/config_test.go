@@ -78,7 +78,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	require.NoError(t, err)
 	_, fromSection, _ := strings.Cut(windows, "\n")
-	for _, text := range []string{activeDirectory, windows, "\ufeff" + fromSection, utf16} {
+	for _, text := range []string{activeDirectory, windows, "\ufeff" + fromSection, utf16, strings.ReplaceAll(activeDirectory, "\n", "\r")} {
 		c := configOf(t, text)
 		require.Equal(t, "CORP.EXAMPLE.COM", c.DefaultRealm())
 		require.Equal(t, 2*time.Minute, c.allowedSkew())

@@ -90,7 +90,7 @@ type profileParser struct {
 
 func (p *profileParser) parse(file, text string) error {
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
 		if err := p.line(strings.TrimSpace(line)); errors.Is(err, errTooManyFiles) {
 			return err
