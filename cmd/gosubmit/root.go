@@ -14,13 +14,9 @@ It finds the cluster through HADOOP_CONF_DIR. Options take one dash or two.`,
 		Version: version(),
 	}
 	root.Flags().Bool("version", false, "print gosubmit's version")
-	for _, verb := range []*cobra.Command{
+	root.AddCommand(
 		streamingCommand(), runCommand(), jarCommand(), pipesCommand(), jobCommand(), splitsCommand(), fsCommand(),
-		doctorCommand(), tokenCommand(), sandboxCommand(), demoCommand(), versionCommand(),
-	} {
-		if verb != nil {
-			root.AddCommand(verb)
-		}
-	}
+		cacheCommand(), doctorCommand(), tokenCommand(), sandboxCommand(), demoCommand(), versionCommand(),
+	)
 	return root
 }

@@ -20,7 +20,7 @@ func TestWordCount(t *testing.T) {
 	s.Put(t, s.dir+"/books/_notes", "hidden words\n")
 	cmd := s.Gosubmit(t, "streaming", "-files", "count.py,stop.txt", "-input", s.dir+"/books", "-output", s.dir+"/counts",
 		"-mapper", "count.py", "-reducer", "uniq -c")
-	cmd.Dir = "testdata"
+	cmd.Dir = "../../examples/streaming"
 	client := cmd.Start()
 
 	// The master removes the files only when the job has ended.
