@@ -16,7 +16,7 @@ import (
 
 func TestStagedFiles(t *testing.T) {
 	s := newSite(t)
-	cmd := s.parked("-background", "-files", "testdata/stop.txt#words",
+	cmd := s.parked("-background", "-files", "../../examples/streaming/stop.txt#words",
 		"-D", "fs.permissions.umask-mode=777", "-D", "mapreduce.client.submit.file.replication=5")
 	cmd.Env = append(cmd.Env, "HADOOP_HOME="+harness.Hadoop(t).Home)
 	id := strings.TrimSpace(cmd.MustRun().Stdout)
@@ -97,7 +97,7 @@ func TestRefusedByYARNLeavesNoFiles(t *testing.T) {
 		"mapreduce.job.queuename=nowhere":          "unknown queue: nowhere",
 		"yarn.app.mapreduce.am.resource.mb=900000": "Invalid resource request",
 	} {
-		run := s.parked("-background", "-files", "testdata/stop.txt", "-D", setting).Run()
+		run := s.parked("-background", "-files", "../../examples/streaming/stop.txt", "-D", setting).Run()
 		assert.Equal(t, 5, run.Status, setting)
 		assert.Contains(t, run.Stderr, message)
 		assert.NotContains(t, run.Stderr, "\tat org.apache", "a Java trace")
@@ -110,7 +110,7 @@ func TestFullQuotaLeavesNoFiles(t *testing.T) {
 	s.Sandbox(t)
 	require.NoError(t, s.fs.MkdirAll(t.Context(), s.stagingDir(), 0o700))
 	s.As(sandbox.Superuser).Java(t, "dfsadmin", "-setSpaceQuota", "1m", s.stagingDir()).MustRun()
-	run := s.parked("-background", "-files", "testdata/stop.txt").Run()
+	run := s.parked("-background", "-files", "../../examples/streaming/stop.txt").Run()
 	assert.Equal(t, 5, run.Status)
 	assert.Contains(t, run.Stderr, "quota")
 	assert.Empty(t, s.jobDirs())
@@ -129,7 +129,7 @@ func TestOutputCheckSaysWhenItIsSkipped(t *testing.T) {
 func TestDryRun(t *testing.T) {
 	s := newSite(t)
 	dir := filepath.Join(t.TempDir(), "new", "plan")
-	cmd := s.parked("--dry-run", dir, "--key", "k", "-verbose", "-files", "testdata/stop.txt",
+	cmd := s.parked("--dry-run", dir, "--key", "k", "-verbose", "-files", "../../examples/streaming/stop.txt",
 		"-D", "fs.s3a.secret.key=hunter2", "-cmdenv", "DB_PASSWORD=hunter2", "-D", "yarn.app.mapreduce.am.env.API_TOKEN=hunter2",
 		"-D", "yarn.app.mapreduce.am.command-opts=-Dtrust.password=hunter2 -Dkey=${fs.s3a.secret.key}")
 	run := cmd.MustRun()
