@@ -1,4 +1,5 @@
-// Command gosubmit submits MapReduce jobs to Hadoop without a JVM.
+// Command gosubmit submits MapReduce jobs to Hadoop without a JVM. Through a link
+// named hadoop, mapred or yarn it stands in for that command.
 package main
 
 import (
@@ -8,5 +9,6 @@ import (
 )
 
 func main() {
-	os.Exit(cli.Execute(cli.SignalContext(), rootCommand(), os.Args[1:]))
+	root, args := commandFor(os.Args[0], os.Args[1:])
+	os.Exit(cli.Execute(cli.SignalContext(), root, args))
 }

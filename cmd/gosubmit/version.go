@@ -15,7 +15,8 @@ func versionCommand() *cobra.Command {
 		Example: "  gosubmit version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "gosubmit", version())
+			// mrjob takes the first number for Hadoop's release, and picks its commands by it.
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "gosubmit (for Hadoop %s) %s\n", hadoopRelease, version())
 			return err
 		},
 	}

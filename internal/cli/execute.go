@@ -52,7 +52,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 
 	cmd, words, err := translate(root, args)
 	if err == nil {
-		root.SetArgs(words)
+		root.SetArgs(append([]string{}, words...)) // For nil, cobra would read os.Args.
 		err = root.ExecuteContext(ctx)
 	}
 	if err == nil {
@@ -64,7 +64,7 @@ func Execute(ctx context.Context, root *cobra.Command, args []string) int {
 		if end := slices.Index(words, "--"); end >= 0 {
 			words = words[:end]
 		}
-		if cmd.Annotations[printsResult] != "" && slices.Contains(words, "--json") {
+		if cmd.Annotations[printsResult] != "" && (slices.Contains(words, "--json") || slices.Contains(words, "--json=true")) {
 			// The verb has printed nothing yet, and its caller expects an object.
 			_ = WriteJSON(root.OutOrStdout(), newResult(nil, err))
 		}

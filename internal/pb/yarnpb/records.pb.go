@@ -956,6 +956,7 @@ type ApplicationReportProto struct {
 	FinishTime                  *int64                               `protobuf:"varint,12,opt,name=finishTime" json:"finishTime,omitempty"`
 	FinalApplicationStatus      *FinalApplicationStatusProto         `protobuf:"varint,13,opt,name=final_application_status,json=finalApplicationStatus,enum=gosubmit.yarn.FinalApplicationStatusProto" json:"final_application_status,omitempty"`
 	AppResource_Usage           *ApplicationResourceUsageReportProto `protobuf:"bytes,14,opt,name=app_resource_Usage,json=appResourceUsage" json:"app_resource_Usage,omitempty"`
+	OriginalTrackingUrl         *string                              `protobuf:"bytes,15,opt,name=originalTrackingUrl" json:"originalTrackingUrl,omitempty"`
 	CurrentApplicationAttemptId *ApplicationAttemptIdProto           `protobuf:"bytes,16,opt,name=currentApplicationAttemptId" json:"currentApplicationAttemptId,omitempty"`
 	Progress                    *float32                             `protobuf:"fixed32,17,opt,name=progress" json:"progress,omitempty"`
 	ApplicationType             *string                              `protobuf:"bytes,18,opt,name=applicationType" json:"applicationType,omitempty"`
@@ -1098,6 +1099,13 @@ func (x *ApplicationReportProto) GetAppResource_Usage() *ApplicationResourceUsag
 		return x.AppResource_Usage
 	}
 	return nil
+}
+
+func (x *ApplicationReportProto) GetOriginalTrackingUrl() string {
+	if x != nil && x.OriginalTrackingUrl != nil {
+		return *x.OriginalTrackingUrl
+	}
+	return ""
 }
 
 func (x *ApplicationReportProto) GetCurrentApplicationAttemptId() *ApplicationAttemptIdProto {
@@ -1496,7 +1504,7 @@ const file_yarnpb_records_proto_rawDesc = "" +
 	"\x17num_reserved_containers\x18\x02 \x01(\x05R\x15numReservedContainers\x12C\n" +
 	"\x0eused_resources\x18\x03 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\rusedResources\x12K\n" +
 	"\x12reserved_resources\x18\x04 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x11reservedResources\x12G\n" +
-	"\x10needed_resources\x18\x05 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x0fneededResources\"\xda\b\n" +
+	"\x10needed_resources\x18\x05 \x01(\v2\x1c.gosubmit.yarn.ResourceProtoR\x0fneededResources\"\x8c\t\n" +
 	"\x16ApplicationReportProto\x12G\n" +
 	"\rapplicationId\x18\x01 \x01(\v2!.gosubmit.yarn.ApplicationIdProtoR\rapplicationId\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x14\n" +
@@ -1514,7 +1522,8 @@ const file_yarnpb_records_proto_rawDesc = "" +
 	"finishTime\x18\f \x01(\x03R\n" +
 	"finishTime\x12d\n" +
 	"\x18final_application_status\x18\r \x01(\x0e2*.gosubmit.yarn.FinalApplicationStatusProtoR\x16finalApplicationStatus\x12`\n" +
-	"\x12app_resource_Usage\x18\x0e \x01(\v22.gosubmit.yarn.ApplicationResourceUsageReportProtoR\x10appResourceUsage\x12j\n" +
+	"\x12app_resource_Usage\x18\x0e \x01(\v22.gosubmit.yarn.ApplicationResourceUsageReportProtoR\x10appResourceUsage\x120\n" +
+	"\x13originalTrackingUrl\x18\x0f \x01(\tR\x13originalTrackingUrl\x12j\n" +
 	"\x1bcurrentApplicationAttemptId\x18\x10 \x01(\v2(.gosubmit.yarn.ApplicationAttemptIdProtoR\x1bcurrentApplicationAttemptId\x12\x1a\n" +
 	"\bprogress\x18\x11 \x01(\x02R\bprogress\x12(\n" +
 	"\x0fapplicationType\x18\x12 \x01(\tR\x0fapplicationType\x12(\n" +

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/internal/cli"
+)
+
+// hadoopRelease is the release whose client gosubmit matches.
+const hadoopRelease = "3.4.2"
+
+// standIns lists what the binary does under the names of Hadoop's commands.
+var standIns = map[string][]string{
+	"hadoop": {"fs", "jar", "version"},
+	"mapred": {"job", "pipes", "streaming"},
+	"yarn":   {"application", "jar", "logs"},
+}
+
+// commandFor returns the command tree for the name that the binary was called
+// by, and the arguments that are left for it.
+func commandFor(program string, args []string) (*cobra.Command, []string) {
+	name := strings.TrimSuffix(filepath.Base(program), ".exe")
+	verbs, ok := standIns[name]
+	if !ok {
+		return rootCommand(), args
+	}
+	root := &cobra.Command{
+		Use:               name + " [--config DIR] COMMAND",
+		Short:             fmt.Sprintf("This is gosubmit, standing in for Hadoop's %s command.", name),
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	cli.UseHadoopLines(root)
+	args, err := takeScriptOptions(args)
+	if err == nil {
+		err = checkStandIn(name, args)
+	}
+	if err != nil {
+		root.RunE = func(*cobra.Command, []string) error { return err }
+		return root, []string{}
+	}
+	for _, verb := range []*cobra.Command{
+		fsCommand(), jarCommand(), hadoopVersionCommand(), jobCommand(), pipesCommand(), streamingCommand(),
+		yarnApplicationCommand(), yarnLogsCommand(),
+	} {
+		if slices.Contains(verbs, verb.Name()) {
+			root.AddCommand(verb)
+		}
+	}
+	return root, args
+}
+
+// takeScriptOptions applies the options that Hadoop's scripts take before a command.
+func takeScriptOptions(args []string) ([]string, error) {
+	for len(args) > 0 && (args[0] == "--config" || args[0] == "--loglevel") {
+		if len(args) == 1 {
+			return nil, fmt.Errorf("%s needs a value", args[0])
+		}
+		if args[0] == "--config" {
+			if err := os.Setenv("HADOOP_CONF_DIR", args[1]); err != nil {
+				return nil, err
+			}
+		}
+		args = args[2:]
+	}
+	return args, nil
+}
+
+// checkStandIn refuses a command of Hadoop's that gosubmit does not have.
+func checkStandIn(name string, args []string) error {
+	offer := fmt.Sprintf("this is gosubmit, which stands in only for %s %s", name, strings.Join(standIns[name], ", "+name+" "))
+	switch {
+	case len(args) == 0:
+		return fmt.Errorf("no command: %s", offer)
+	case slices.Contains(standIns[name], args[0]), name == "yarn" && args[0] == "app",
+		slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]):
+		return nil
+	}
+	advice := "run it with Hadoop's own client"
+	for _, other := range []string{"hadoop", "mapred"} {
+		if slices.Contains(standIns[other], args[0]) {
+			advice = fmt.Sprintf(`write "%s %s"`, other, args[0])
+		}
+	}
+	return fmt.Errorf("%q is not supported: %s; %s", name+" "+args[0], offer, advice)
+}
+
+// hadoopVersionCommand opens with the line from which wrappers learn what the client can do.
+func hadoopVersionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the Hadoop release whose client gosubmit matches",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Hadoop %s\nThis is gosubmit %s, standing in for that release's client.\n", hadoopRelease, version())
+			return err
+		},
+	}
+}
