@@ -1,0 +1,119 @@
+package jobsubmit
+
+import (
+	"archive/zip"
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosubmit/gosubmit/cache"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/launcher"
+	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
+)
+
+// inDirWithJar moves to a directory that has app.jar, with one class, and the named empty files.
+func inDirWithJar(t *testing.T, manifest string, files ...string) {
+	t.Chdir(t.TempDir())
+	var jar bytes.Buffer
+	w := zip.NewWriter(&jar)
+	require.NoError(t, w.AddFS(fstest.MapFS{"com/example/Main.class": {}, "META-INF/MANIFEST.MF": {Data: []byte(manifest)}}))
+	require.NoError(t, w.Close())
+	require.NoError(t, os.WriteFile("app.jar", jar.Bytes(), 0o644))
+	for _, file := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		require.NoError(t, os.WriteFile(file, nil, 0o644))
+	}
+}
+
+func launcherFile(d *draft, name string) []byte {
+	return d.cache.Files[slices.IndexFunc(d.cache.Files, func(e cache.Entry) bool { return e.Path == name })].Data
+}
+
+func TestDriverWithNoMainClassIsRefused(t *testing.T) {
+	inDirWithJar(t, "")
+	for args, want := range map[string]string{
+		"":                      "has no Main-Class",
+		"--timeout 1h Main":     "put gosubmit's options before the jar",
+		"Main in":               "app.jar has no class Main; did you mean com.example.Main?",
+		"com.example.Mian in":   "did you mean com.example.Main?",
+		"com/example/Main in":   "",
+		"Other -libjars a.jar":  "",
+		"org.apache.hbase.Tool": "",
+	} {
+		_, err := offlineClient(t).draft(t.Context(), Job{Jar: "app.jar", Program: Driver{Args: strings.Fields(args)}})
+		if want == "" {
+			assert.NoError(t, err, args)
+		} else {
+			assert.ErrorContains(t, err, want, args)
+		}
+	}
+}
+
+func TestDriversArgumentsLeadToItsFiles(t *testing.T) {
+	inDirWithJar(t, "Main-Class: com.example.Main\n", "a/x.txt", "b/x.txt", "lib/one.jar", "lib/README", "shared 1.txt")
+	d, err := offlineClient(t).draft(t.Context(), Job{
+		Jar:     "app.jar",
+		Cache:   cache.Set{Files: []cache.Entry{{Path: "shared 1.txt"}}},
+		Program: Driver{Args: strings.Fields("-files a/x.txt#one,b/x.txt,hdfs:///y,gone -tokenCacheFile t -libjars lib/* a/x.txt")},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		"arg=gosubmit-files/0/app.jar",
+		"arg=-files", "arg=gosubmit-files/1/x.txt#one,gosubmit-files/2/x.txt,hdfs:///y,gone,shared%201.txt#shared%201.txt",
+		"arg=-libjars", "arg=gosubmit-files/3/one.jar",
+		"arg=a/x.txt", "option=-Xmx768m", "classpath=gosubmit-files/3/one.jar", "",
+	}, strings.Split(string(launcherFile(d, launcher.RequestLink)), "\x00"))
+	assert.Equal(t, "t", d.conf.Get(keyTokenFile))
+}
+
+func TestSettingsGoToTheDriverOrToTheLauncher(t *testing.T) {
+	inDirWithJar(t, "Main-Class: com.example.Main\n")
+	forJobs := map[string]string{
+		keyQueue: "etl", keyReduces: "7", "mapreduce.map.memory.mb": "8192", "mapreduce.job.tags": "nightly",
+		"mapreduce.job.end-notification.url": "http://localhost/done", "mapreduce.job.cache.files": "/stop.txt",
+	}
+	settings := maps.Clone(forJobs)
+	settings[keyLauncherQueue] = "small"
+	d, err := offlineClient(t).draft(t.Context(), Job{Jar: "app.jar", Program: Driver{}, Settings: settings})
+	require.NoError(t, err)
+
+	driver := hadoopconf.New()
+	require.NoError(t, driver.AddXML("site", bytes.NewReader(launcherFile(d, launcher.SiteLink))))
+	for key, value := range forJobs {
+		assert.Equal(t, value, driver.Get(key), key)
+		assert.NotEqual(t, value, d.conf.Get(key), key)
+	}
+	for _, key := range []string{keyJobJar, keyJobName, keyLauncher, "mapred.map.runner.class", "mapreduce.job.ubertask.enable"} {
+		assert.False(t, driver.IsSet(key), key)
+	}
+	assert.Equal(t, "small", queueName(d.conf))
+	assert.Equal(t, []string{launcherTag, "nightly"}, jobTags(d.conf))
+}
+
+func TestQueueIsBlockedOnlyIfNothingInItWillEnd(t *testing.T) {
+	app := func(n int, queue string, parent *yarnpb.ApplicationReportProto) *yarnpb.ApplicationReportProto {
+		report := &yarnpb.ApplicationReportProto{
+			ApplicationId: ID{ClusterTime: 1, Sequence: n}.appProto(), Queue: &queue,
+			YarnApplicationState: yarnpb.YarnApplicationStateProto_RUNNING.Enum(),
+		}
+		if parent != nil {
+			report.YarnApplicationState = yarnpb.YarnApplicationStateProto_ACCEPTED.Enum()
+			report.Diagnostics, report.ApplicationTags = new("Queue's AM resource limit exceeded."), []string{childTag(parent)}
+		}
+		return report
+	}
+	first, second := app(1, "etl", nil), app(2, "etl", nil)
+	blocked := []*yarnpb.ApplicationReportProto{first, app(3, "etl", first), app(4, "other", nil)}
+	assert.True(t, onlyWaitingLaunchers("etl", blocked))
+	assert.False(t, onlyWaitingLaunchers("etl", append(blocked, second)))
+	assert.True(t, onlyWaitingLaunchers("etl", append(blocked, second, app(5, "etl", second))))
+}
