@@ -52,16 +52,26 @@ type doctorReport struct {
 }
 
 func (r doctorReport) text(style display.Style) string {
-	const margin = len("warning  ResourceManager  ")
+	const column, leastProse = len("warning  ResourceManager  "), 24
 	inks := map[doctor.Level]display.Ink{doctor.OK: display.Green, doctor.Warning: display.Yellow, doctor.Failure: display.Red}
-	indented := func(prose string) string {
+	indented := func(prose string, margin int) string {
 		return strings.Join(style.Wrap(display.SafeLine(prose), margin), "\n"+strings.Repeat(" ", margin))
 	}
+	narrow := style.Width > 0 && style.Width < column+leastProse
 	var b strings.Builder
 	for _, f := range r.Findings {
-		fmt.Fprintf(&b, "%s  %-15s  %s\n", style.Paint(inks[f.Level], fmt.Sprintf("%-7s", f.Level)), f.Check, indented(f.Detail))
-		if f.Fix != "" {
-			fmt.Fprintf(&b, "%*s%s\n", margin, "fix: ", indented(f.Fix))
+		level := style.Paint(inks[f.Level], fmt.Sprintf("%-7s", f.Level))
+		if narrow {
+			fmt.Fprintf(&b, "%s  %s\n  %s\n", level, f.Check, indented(f.Detail, 2))
+		} else {
+			fmt.Fprintf(&b, "%s  %-15s  %s\n", level, f.Check, indented(f.Detail, column))
+		}
+		switch {
+		case f.Fix == "":
+		case narrow:
+			fmt.Fprintf(&b, "  %s\n", indented("fix: "+f.Fix, 2))
+		default:
+			fmt.Fprintf(&b, "%*s%s\n", column, "fix: ", indented(f.Fix, column))
 		}
 	}
 	return b.String()
