@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"time"
 
 	"github.com/gosubmit/gosubmit/internal/mrclient"
@@ -101,8 +102,8 @@ func (r *Running) endAttempt(ctx context.Context, id AttemptID, end func(*mrclie
 	return end(view.Source, ctx, id.proto())
 }
 
-// WriteConfig writes the job's job.xml to w. Only the job's owner can read it,
-// and it is gone if the job ended without a master to hand it to the history server.
+// WriteConfig writes the job's job.xml to w. The job's owner can read it while the
+// job runs, and afterwards only those who may read the history server's files.
 func (r *Running) WriteConfig(ctx context.Context, w io.Writer) error {
 	s, err := r.ask(ctx, func(*mrclient.Client) error { return nil })
 	if err != nil {
@@ -114,6 +115,9 @@ func (r *Running) WriteConfig(ctx context.Context, w io.Writer) error {
 		if s, again := r.ask(ctx, func(*mrclient.Client) error { return nil }); again == nil {
 			file, err = r.client.fs.Open(ctx, s.JobFile)
 		}
+	}
+	if errors.Is(err, fs.ErrPermission) && s.State.Ended() {
+		return fmt.Errorf("the history server keeps the configuration of %s to itself, and shows it at %s: %w", r.id, s.TrackingURL, err)
 	}
 	if err != nil {
 		return fmt.Errorf("the configuration of %s: %w", r.id, err)

@@ -106,7 +106,10 @@ func (c Counters) MarshalJSON() ([]byte, error) {
 }
 
 func countersOf(p *mrpb.CountersProto) Counters {
-	var counters Counters
+	if p == nil {
+		return nil
+	}
+	counters := Counters{}
 	for _, entry := range p.GetCounterGroups() {
 		from := entry.GetValue()
 		group := CounterGroup{Name: from.GetName(), DisplayName: from.GetDisplayName()}

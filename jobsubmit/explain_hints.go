@@ -47,7 +47,7 @@ var hints = []struct {
 			"memory with it. A map's heap must also hold mapreduce.task.io.sort.mb.",
 	},
 	{
-		regexp.MustCompile(`Timed out after \d+ secs`),
+		regexp.MustCompile(`Timed out after \d+ secs|taskTimedOut: true`),
 		"The task read nothing, wrote nothing and reported nothing for that long. If it is slow rather than stuck, raise " +
 			"mapreduce.task.timeout (milliseconds), or have it write reporter:status:working to stderr now and then.",
 	},

@@ -28,9 +28,12 @@ var (
 	// jvmNoisePattern is what a healthy task's JVM writes to stderr.
 	jvmNoisePattern = regexp.MustCompile(`^(log4j:WARN|SLF4J|Picked up \w*JAVA_\w+|OpenJDK .* warning:|NOTE: Picked up|WARNING: (An illegal reflective|Illegal reflective|Please consider reporting|Use --illegal-access|All illegal access)|\w{3} \d\d, \d{4} .* (com\.sun|org\.glassfish)\.jersey|INFO: (Registering|Initiating Jersey|Binding) )`)
 	// yarnTailPattern is the end of a container's stderr, as YARN quotes it.
-	yarnTailPattern = regexp.MustCompile(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output|$)`)
-	particulars     = regexp.MustCompile(`'[^']*'|"[^"]*"|\S*\d\S*`)
-	exitCodePattern = regexp.MustCompile(`(?i)code:? +-?\d+`)
+	yarnTailPattern = regexp.MustCompile(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output[^\n]*|$)`)
+	// workDirPattern is a container's working directory, which buries the names of the job's files.
+	workDirPattern    = regexp.MustCompile(`/[^\s"':]*/appcache/application_\w+/container_\w+/(?:\./)*`)
+	masterExitPattern = regexp.MustCompile(`^Application \w+ failed \d+ times.* due to AM Container .* exitCode: (-?\d+)$`)
+	particulars       = regexp.MustCompile(`'[^']*'|"[^"]*"|\S*\d\S*`)
+	exitCodePattern   = regexp.MustCompile(`(?i)code:? +-?\d+`)
 )
 
 // gists reword the diagnostics whose first line would mislead. The first match counts.
@@ -39,7 +42,8 @@ var gists = []struct {
 	says    string
 }{
 	{regexp.MustCompile(`(?s)beyond (?:the '\w+'|\w+) memory limit.*?Current usage: ([^;]*); ([^\n]*? used)`), "the container was killed for its size: $1; $2"},
-	{regexp.MustCompile(`Timed out after (\d+) secs`), "the task timed out after $1 s"},
+	{regexp.MustCompile(`Timed out after (\d+) secs|timeout set: (\d+)s, taskTimedOut: true`), "the task timed out after $1$2 s"},
+	{regexp.MustCompile(`timeout set: (\d+)s, taskStuck: true`), "the task had not started after $1 s"},
 	{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
 	{regexp.MustCompile(`Cannot run program "(?:[^"]*/container_\w+/(?:\./)*)?([^"]*)".*?: (?:Exec failed, )?error(?:=|: )\d+,? (.*)`), "$1 could not be started: $2"},
 	{regexp.MustCompile(`(?s)(?:EOFException|SocketException).*?at org\.apache\.hadoop\.mapred\.pipes\.BinaryProtocol`), "the program ended before its task did"},
@@ -65,6 +69,7 @@ func (c *Cause) describe(diagnostics string, logs map[string]string) {
 		}
 	}
 	c.Error, c.Trace = rootException(yarnTailPattern.ReplaceAllString(diagnostics, ""))
+	c.Error = masterExitPattern.ReplaceAllString(c.Error, "its master exited with code $1")
 	c.Error = clip(cmp.Or(c.Error, "Hadoop gives no reason"))
 }
 
@@ -123,7 +128,7 @@ func lastLines(log string) string {
 	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern.MatchString)
 	lines = lines[max(0, len(lines)-stderrLines):]
 	for i, line := range lines {
-		lines[i] = clip(line)
+		lines[i] = clip(workDirPattern.ReplaceAllString(line, ""))
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }

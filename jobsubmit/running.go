@@ -131,6 +131,9 @@ func (r *Running) conclude(ctx context.Context, s *Status, view mrclient.View) {
 // history server has them; if nobody does, s stands, marked as partial.
 func (r *Running) withCounters(ctx context.Context, finder *mrclient.Finder, s *Status, view mrclient.View) (*Status, error) {
 	if view.Source == nil {
+		if s.Partial == nil { // No master has counted anything.
+			s.Counters = Counters{}
+		}
 		return s, nil
 	}
 	counters, err := view.Source.Counters(ctx)

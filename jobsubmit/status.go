@@ -46,7 +46,8 @@ type Status struct {
 	Waiting string
 	// Diagnostics is Hadoop's own account of a failure or a kill.
 	Diagnostics string
-	// Counters are set by [Running.Status], and at the job's end.
+	// Counters are set by [Running.Status], and at the job's end. They are nil if
+	// they cannot be had: the history server may have none for a job that did not succeed.
 	Counters Counters
 	// Causes and OtherFailures, the number of failed attempts that were not
 	// looked into, are set by [Running.Explain].

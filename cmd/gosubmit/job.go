@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"strings"
 
@@ -190,7 +189,7 @@ func (r *jobRequest) fail(err error) error {
 	_, hadoops := errors.AsType[hadoopsRefusal](err)
 	_, refused := errors.AsType[refusedError](err)
 	status := cli.StatusFailed
-	if hadoops || refused || errors.Is(err, fs.ErrPermission) {
+	if hadoops || refused {
 		status = statusRefused
 	}
 	switch {

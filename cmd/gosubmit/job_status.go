@@ -81,7 +81,7 @@ func partialOf(s *jobsubmit.Status) string {
 
 func (s jobStatus) text() string {
 	counters := s.Counters.String()
-	if s.Partial != "" {
+	if s.Counters == nil {
 		counters = "Counters not available. Job is retired."
 	}
 	return display.Safe(fmt.Sprintf(`
@@ -147,6 +147,8 @@ func jobCounterCommand() *cobra.Command {
 		}
 		if s.Partial != nil {
 			r.log().Warn("the counters cannot be had", "reason", s.Partial)
+		}
+		if s.Counters == nil {
 			return nil, hadoopsRefusal("Counters not available for retired job " + s.ID.String())
 		}
 		counter := jobCounter{JobID: s.ID, Group: r.args[1], Name: r.args[2]}

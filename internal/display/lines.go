@@ -52,7 +52,7 @@ func (d *Display) followInLines(ctx context.Context, job Job) (*jobsubmit.Status
 	} else {
 		say("Job %s failed with state %s due to: %s", s.ID, s.State, cmp.Or(s.Diagnostics, "NA"))
 	}
-	if s.Partial == nil {
+	if s.Counters != nil {
 		say("%s", s.Counters)
 	}
 	return s, nil

@@ -1,0 +1,84 @@
+package jobsubmit
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func exited(code int) string {
+	return fmt.Sprintf("Error: java.lang.RuntimeException: PipeMapRed.waitOutputThreads(): subprocess failed with code %d\n"+
+		"\tat org.apache.hadoop.streaming.PipeMapRed.waitOutputThreads(PipeMapRed.java:326)\n", code)
+}
+
+// These are the wordings that the integration tests do not provoke.
+func TestGistsAndHints(t *testing.T) {
+	const workDir = "/data/1/usercache/alice/appcache/application_1_0001/container_1_0001_01_000002/./"
+	for name, test := range map[string]struct{ diagnostics, stderr, gist, hint string }{
+		"time-out before 3.4": {
+			diagnostics: "AttemptID:attempt_1_0001_m_000000_0 Timed out after 600 secs",
+			gist:        "the task timed out after 600 s", hint: "mapreduce.task.timeout",
+		},
+		"never started": {
+			diagnostics: "AttemptID:attempt_1_0001_m_000000_0 task timeout set: 300s, taskTimedOut: false; task stuck timeout set: 600s, taskStuck: true",
+			gist:        "the task had not started after 600 s",
+		},
+		"virtual memory": {
+			diagnostics: "Container [pid=7] is running 9B beyond the 'VIRTUAL' memory limit. Current usage: 1 MB of 1 GB physical memory used; 3 GB of 2.1 GB virtual memory used. Killing container.",
+			gist:        "3 GB of 2.1 GB virtual memory used", hint: "vmem-pmem-ratio",
+		},
+		"heap":              {diagnostics: "Error: Java heap space", gist: "Java heap space", hint: "-Xmx"},
+		"CRLF behind env":   {exited(127), "/usr/bin/env: ‘python3\\r’: No such file or directory", "code 127", "CRLF"},
+		"script as operand": {exited(2), "python3: can't open file '" + workDir + "map.py': [Errno 2] No such file or directory", "code 2", "map.py is not among"},
+		"module":            {exited(1), "ModuleNotFoundError: No module named 'numpy'", "code 1", "no module numpy"},
+		"command":           {exited(127), "sh: 1: jq: not found", "code 127", "was not found on the node"},
+		"SIGKILL":           {exited(137), "", "code 137", "SIGKILL"},
+		"no streaming jar": {
+			diagnostics: "Error: java.lang.RuntimeException: wrapped\n\tat a.B.c(B.java:1)\nCaused by: java.lang.ClassNotFoundException: Class org.apache.hadoop.streaming.PipeMapRunner not found\n\tat a.B.d(B.java:2)",
+			gist:        "java.lang.ClassNotFoundException: Class org.apache.hadoop.streaming.PipeMapRunner not found", hint: "--streaming-jar",
+		},
+		"silence": {gist: "Hadoop gives no reason"},
+	} {
+		var cause Cause
+		cause.describe(test.diagnostics, map[string]string{"stderr": test.stderr})
+		assert.Contains(t, cause.Error, test.gist, name)
+		assert.Contains(t, cause.Hint, test.hint, name)
+		assert.Equal(t, test.hint == "", cause.Hint == "", name)
+		assert.NotContains(t, cause.Stderr, "appcache", name)
+	}
+}
+
+func TestStderrIsCutToItsEnd(t *testing.T) {
+	log := strings.Repeat("early\n", 100) + strings.Repeat("é", longestLine) + "\nlast\nlog4j:WARN No appenders could be found\n"
+	lines := strings.Split(lastLines(log), "\n")
+	require.Len(t, lines, stderrLines)
+	assert.Equal(t, []string{strings.Repeat("é", longestLine/2) + "...", "last"}, lines[stderrLines-2:])
+}
+
+func TestFailuresThatDifferInParticularsAreOneCause(t *testing.T) {
+	failure := func(task, try int, stderr string) Cause {
+		cause := Cause{Attempt: AttemptID{stagedID, MapTask, task, try}}
+		cause.describe(exited(1), map[string]string{"stderr": stderr})
+		return cause
+	}
+	causes := distinctCauses([]Cause{
+		failure(0, 1, "ValueError: bad price 'n/a'"), failure(1, 0, "KeyError: 'pear'"),
+		failure(2, 0, "ValueError: bad price '?'"), failure(0, 0, "ValueError: bad price 'n/a'"),
+	})
+	require.Len(t, causes, 2)
+	assert.Equal(t, []int{3, 2, 1, 1}, []int{causes[0].Attempts, causes[0].Tasks, causes[1].Attempts, causes[1].Tasks})
+}
+
+func TestTheFatalTaskIsExaminedFirstAmongThousands(t *testing.T) {
+	var failed []AttemptID
+	for task := range 3000 {
+		failed = append(failed, AttemptID{stagedID, MapTask, task, 0})
+	}
+	fatal := AttemptID{stagedID, MapTask, 2500, 1}
+	chosen := mostTelling(append(failed, fatal), "Task failed task_"+fatal.taskNumbers()+"\n"+tasksFailed)
+	assert.Len(t, chosen, examinedAttempts)
+	assert.Equal(t, fatal, chosen[0])
+}
