@@ -82,7 +82,8 @@ func statusOf(id ID, view mrclient.View) *Status {
 		}
 		return s
 	}
-	s.Name, s.User, s.State = job.GetJobName(), job.GetUser(), jobState(job.GetJobState())
+	// A master's idea of its user is the system's, which may be the NodeManager's.
+	s.Name, s.User, s.State = job.GetJobName(), cmp.Or(s.User, job.GetUser()), jobState(job.GetJobState())
 	s.Started, s.Finished = cmp.Or(s.Started, timeOf(job.GetSubmitTime())), timeOf(job.GetFinishTime())
 	s.TrackingURL = cmp.Or(job.GetTrackingUrl(), s.TrackingURL)
 	s.JobFile, s.Uber, s.Diagnostics = job.GetJobFile(), job.GetIsUber(), job.GetDiagnostics()
