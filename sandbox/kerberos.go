@@ -51,10 +51,10 @@ func (s *Sandbox) TicketCache(user string) string {
 	return s.path("kerberos", cmp.Or(user, "alice")+".ccache")
 }
 
-// KerberosCommand prepares one of MIT's programs, such as kinit or kadmin.local,
+// kerberosCommand prepares one of MIT's programs, such as kinit or kadmin.local,
 // to run against the sandbox's KDC. Its default ticket cache is a scratch file
 // of the sandbox's.
-func (s *Sandbox) KerberosCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
+func (s *Sandbox) kerberosCommand(ctx context.Context, program string, args ...string) *exec.Cmd {
 	for _, dir := range kerberosDirs {
 		if path := filepath.Join(dir, program); exists(path) {
 			program = path
@@ -73,7 +73,7 @@ func (s *Sandbox) kdcCommand() *exec.Cmd {
 	for _, realm := range realms {
 		args = append(args, "-r", realm)
 	}
-	return s.KerberosCommand(context.Background(), "krb5kdc", args...)
+	return s.kerberosCommand(context.Background(), "krb5kdc", args...)
 }
 
 func (s *Sandbox) createRealms(ctx context.Context, port int) error {
@@ -93,10 +93,10 @@ func (s *Sandbox) createRealms(ctx context.Context, port int) error {
 	}
 	requests := s.principalRequests()
 	for _, realm := range realms {
-		if err := run(s.KerberosCommand(ctx, "kdb5_util", "-r", realm, "-P", rand.Text(), "create", "-s", "-W")); err != nil {
+		if err := run(s.kerberosCommand(ctx, "kdb5_util", "-r", realm, "-P", rand.Text(), "create", "-s", "-W")); err != nil {
 			return err
 		}
-		kadmin := s.KerberosCommand(ctx, "kadmin.local", "-r", realm, "-p", "admin")
+		kadmin := s.kerberosCommand(ctx, "kadmin.local", "-r", realm, "-p", "admin")
 		kadmin.Stdin = strings.NewReader(strings.Join(requests[realm], "\n") + "\n")
 		if err := run(kadmin); err != nil {
 			return err
@@ -129,7 +129,7 @@ func (s *Sandbox) principalRequests() map[string][]string {
 func (s *Sandbox) logInUsers(ctx context.Context) error {
 	for _, account := range accounts {
 		user := account.name
-		if err := run(s.KerberosCommand(ctx, "kinit", "-l", "7d", "-k", "-t", s.Keytab(user), "-c", s.TicketCache(user), s.Principal(user))); err != nil {
+		if err := run(s.kerberosCommand(ctx, "kinit", "-l", "7d", "-k", "-t", s.Keytab(user), "-c", s.TicketCache(user), s.Principal(user))); err != nil {
 			return err
 		}
 	}

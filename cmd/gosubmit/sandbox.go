@@ -25,6 +25,8 @@ Without --kerberos, any local user can run jobs on it, and they run as you.`,
 		Example: `  gosubmit sandbox up
   eval "$(gosubmit sandbox env)"
   gosubmit sandbox down`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	dir := cmd.PersistentFlags().String("dir", defaultSandboxDir(), "keep the sandbox's settings, data and logs in `DIR`")
 	cmd.AddCommand(sandboxUpCommand(dir), sandboxEnvCommand(dir), sandboxDownCommand(dir))
