@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -56,29 +57,35 @@ func testCompose(t *testing.T, files ...string) {
 	encoded, err := json.Marshal(rehearsal{composeConfig(t, files...), *hadoop, hadoop.Client(), harness.Binary(t), mount})
 	require.NoError(t, err)
 	inside := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$", "-test.v", "-test.timeout", "15m")
-	inside.Env = append(os.Environ(), rehearsalVariable+"="+string(encoded))
+	inside.Env = append(os.Environ(), rehearsalVariable+"="+string(encoded), "TMPDIR="+t.TempDir())
 	// When the first process of a PID namespace ends, all others do.
 	inside.SysProcAttr = asUser(0, syscall.CLONE_NEWNS|syscall.CLONE_NEWNET|syscall.CLONE_NEWPID)
+	_, err = inside.StdinPipe()
+	require.NoError(t, err)
 	output, err := inside.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	assert.Contains(t, string(output), "--- PASS: "+t.Name())
 }
 
 func (r rehearsal) run(t *testing.T) {
+	go func() {
+		_, _ = io.ReadAll(os.Stdin)
+		panic("the outer test is gone")
+	}()
 	r.isolate(t)
 	r.imitateImage(t)
 	if kdc, ok := r.Services["kdc"]; ok {
 		require.NoError(t, unix.Mount(r.Mount+"/kdc/krb5.conf", "/etc/krb5.conf", "", unix.MS_BIND, ""))
-		r.start(t, "kdc")
+		r.serve("kdc")
 		require.Eventually(t, func() bool { return r.command("kdc", kdc.Healthcheck.Test[1:]...).Run() == nil }, time.Minute, time.Second)
 	}
 	// The DataNodes differ in name only, and would clash over their ports.
 	for _, name := range []string{"namenode", "datanode1", "resourcemanager"} {
-		r.start(t, name)
+		r.serve(name)
 	}
-	require.NoError(t, r.start(t, "setup").Wait())
-	r.start(t, "nodemanager")
-	r.start(t, "historyserver")
+	require.NoError(t, r.service("setup").Run())
+	r.serve("nodemanager")
+	r.serve("historyserver")
 
 	client := func(args ...string) string {
 		output, err := r.command("gosubmit", args...).CombinedOutput()
@@ -86,7 +93,7 @@ func (r rehearsal) run(t *testing.T) {
 		return string(output)
 	}
 	client("hdfs", "dfs", "-put", "/etc/hosts", "hosts")
-	client(r.Binary, "streaming", "-D", "mapreduce.job.maps=1", "-input", "hosts", "-output", "out", "-mapper", "grep -o namenode", "-reducer", "uniq -c")
+	client("-u", "HADOOP_HOME", r.Binary, "streaming", "-D", "mapreduce.job.maps=1", "-input", "hosts", "-output", "out", "-mapper", "grep -o namenode", "-reducer", "uniq -c")
 	assert.Contains(t, client("hdfs", "dfs", "-cat", "out/part-00000"), "1 namenode")
 }
 
@@ -101,9 +108,9 @@ func (r rehearsal) isolate(t *testing.T) {
 	hosts := fmt.Sprintln("127.0.0.1 localhost", hostname, strings.Join(slices.Collect(maps.Keys(r.Services)), " "))
 	require.NoError(t, errors.Join(unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback), unix.Close(socket)))
 	require.NoError(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
-	require.NoError(t, errors.Join(unix.Mount("", "/mnt", "tmpfs", 0, ""), unix.Mount("", "/var/tmp", "tmpfs", 0, "")))
+	require.NoError(t, errors.Join(unix.Mount("tmpfs", "/mnt", "tmpfs", 0, ""), unix.Mount("tmpfs", "/var/tmp", "tmpfs", 0, "")))
 	require.NoError(t, errors.Join(
-		unix.Mount("", "/proc", "proc", 0, ""),
+		unix.Mount("proc", "/proc", "proc", 0, ""),
 		os.Symlink(r.Mount, "/mnt/docker"),
 		os.Mkdir("/mnt/keytabs", 0o755),
 		os.WriteFile("/mnt/hosts", []byte(hosts), 0o644),
@@ -111,9 +118,13 @@ func (r rehearsal) isolate(t *testing.T) {
 	))
 }
 
-// imitateImage provides the image's hdfs, yarn and mapred commands.
+// imitateImage provides the image's java, hdfs, yarn and mapred commands.
 func (r rehearsal) imitateImage(t *testing.T) {
 	require.NoError(t, os.Mkdir("/mnt/bin", 0o755))
+	// The agent takes the place of libhadoop.
+	java := fmt.Sprintf("#!/bin/sh\nexec %s/bin/java -XX:TieredStopAtLevel=1 -javaagent:%s/sandbox.jar=%[2]s/SecureIOUtils.class \"$@\"\n",
+		r.Hadoop.JavaHome, strings.TrimSuffix(r.Client, "/bin/hadoop"))
+	require.NoError(t, os.WriteFile("/mnt/bin/java", []byte(java), 0o755))
 	script, err := filepath.Abs("testdata/hadoop-command")
 	require.NoError(t, err)
 	for _, name := range []string{"hdfs", "yarn", "mapred"} {
@@ -126,7 +137,7 @@ func (r rehearsal) command(name string, args ...string) *exec.Cmd {
 	cmd.Dir = "/var/tmp"
 	cmd.Env = []string{
 		"PATH=/mnt/bin:/usr/sbin:" + os.Getenv("PATH"), "SANDBOX_HADOOP=" + r.Client,
-		"JAVA_HOME=" + r.Hadoop.JavaHome, "HADOOP_HOME=" + r.Hadoop.Home,
+		"JAVA_HOME=/mnt", "HADOOP_HOME=" + r.Hadoop.Home,
 	}
 	for key, value := range r.Services[name].Environment {
 		cmd.Env = append(cmd.Env, key+"="+value)
@@ -134,10 +145,14 @@ func (r rehearsal) command(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (r rehearsal) start(t *testing.T, name string) *exec.Cmd {
+func (r rehearsal) service(name string) *exec.Cmd {
 	s := r.Services[name]
 	cmd := r.command(name, slices.Concat(s.Entrypoint, s.Command)...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stdout
-	require.NoError(t, cmd.Start())
 	return cmd
+}
+
+// serve starts a service that must outlast the test.
+func (r rehearsal) serve(name string) {
+	go func() { panic(fmt.Sprint(name, " ended: ", r.service(name).Run())) }()
 }
