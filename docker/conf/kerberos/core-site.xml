@@ -5,5 +5,4 @@
 
   <property><name>hadoop.security.authentication</name><value>kerberos</value></property>
   <property><name>hadoop.rpc.protection</name><value>privacy</value></property>
-  <property><name>hadoop.security.token.service.use_ip</name><value>false</value></property>
 </configuration>
