@@ -31,7 +31,10 @@ func (p *planner) combine(ctx context.Context, src source) error {
 	if err != nil {
 		return err
 	}
-	var pieces []*piece
+	if sizes.max != 0 && p.cuts(files, sizes.max) > maxPieces {
+		return fmt.Errorf("the input falls into more than %d pieces: raise %s", maxPieces, keyMaxSize)
+	}
+	pieces := make([]*piece, 0, len(files))
 	for _, file := range files {
 		if file.IsDir {
 			if !p.conf.Bool(keySkipSubdirs, false) {
@@ -41,9 +44,7 @@ func (p *planner) combine(ctx context.Context, src source) error {
 		}
 		compressed := p.codecs.classify(file.Path)
 		p.surprises.noteFile(file, compressed, rule{})
-		if pieces, err = appendPieces(pieces, file, cutIfCodecAllows.allows(compressed), sizes.max); err != nil {
-			return err
-		}
+		pieces = appendPieces(pieces, file, cutIfCodecAllows.allows(compressed), sizes.max)
 	}
 	form := p.form(src, p.api.names().combineSplit)
 	for _, split := range pack(pieces, sizes) {
@@ -81,17 +82,24 @@ func (p *planner) combineSizes() (s combineSizes, err error) {
 	return s, err
 }
 
+// cuts returns how many whole pieces of maxSize the files hold.
+func (p *planner) cuts(files []*cluster.FileInfo, maxSize int64) (n int64) {
+	for _, file := range files {
+		if file.Size >= maxSize && cutIfCodecAllows.allows(p.codecs.classify(file.Path)) {
+			n += file.Size / maxSize
+		}
+	}
+	return n
+}
+
 // appendPieces cuts a file at its blocks, and those to at most maxSize.
-func appendPieces(pieces []*piece, file *cluster.FileInfo, cuttable bool, maxSize int64) ([]*piece, error) {
+func appendPieces(pieces []*piece, file *cluster.FileInfo, cuttable bool, maxSize int64) []*piece {
 	blocks := file.Blocks
 	if len(blocks) == 0 {
 		blocks = []cluster.Block{{Length: file.Size}}
 	}
 	if !cuttable {
 		blocks, maxSize = []cluster.Block{{Length: file.Size, Replicas: blocks[0].Replicas}}, 0
-	}
-	if maxSize != 0 && int64(len(pieces))+file.Size/maxSize > maxPieces {
-		return nil, fmt.Errorf("the input falls into more than %d pieces: raise %s", maxPieces, keyMaxSize)
 	}
 	for _, block := range blocks {
 		for start, end := block.Offset, block.Offset+block.Length; ; {
@@ -105,5 +113,5 @@ func appendPieces(pieces []*piece, file *cluster.FileInfo, cuttable bool, maxSiz
 			}
 		}
 	}
-	return pieces, nil
+	return pieces
 }

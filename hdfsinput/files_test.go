@@ -178,6 +178,9 @@ func TestAbsurdPlansAreRefusedWithoutBeingMade(t *testing.T) {
 	_, err = job{format: "CombineTextInputFormat", input: "/a", settings: []string{keyMaxSize + "=1"}}.try(t, fsys)
 	assert.ErrorContains(t, err, "raise "+keyMaxSize)
 
+	_, err = job{format: "CombineTextInputFormat", input: "/a,/a,/a", settings: []string{keyMaxSize + "=1073741824"}}.try(t, fsys)
+	assert.ErrorContains(t, err, "more than 2000000 pieces", "no one file passes the limit")
+
 	o := job{input: "/a", settings: []string{newAPI, keyMaxSize + "=1000000"}}.plan(t, fsys)
 	assert.ErrorIs(t, o.CheckLimits(o.conf), splitcompat.ErrMetaTooLarge)
 }

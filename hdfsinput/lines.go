@@ -46,13 +46,16 @@ func (p *planner) splitLines(ctx context.Context, src source) error {
 			return nil
 		})
 	})
+	if err != nil {
+		return err
+	}
 	for _, cuts := range perFile {
 		if len(cuts) > 1 && cuts[1].start == 0 {
 			p.surprises.blankFirstLine.add(cuts[0].file)
 		}
 	}
 	p.series = slices.Concat(append([][]series{p.series}, perFile...)...)
-	return err
+	return nil
 }
 
 func (p *planner) cutLines(ctx context.Context, file *cluster.FileInfo, lines int64, cut func(start, end int64) error) error {

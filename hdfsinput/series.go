@@ -7,9 +7,9 @@ import (
 	"github.com/gosubmit/gosubmit/splitcompat"
 )
 
-// maxPieces bounds the splits, or pieces of splits, that NLine and Combine must
-// hold one by one. No master could run that many maps.
-const maxPieces = 10_000_000
+// maxPieces bounds the splits that NLine makes and the cuts that Combine's size
+// limit makes, which are held one by one. No master could run that many maps.
+const maxPieces = 2_000_000
 
 // A series stands for count splits of one length that follow each other in a
 // file, so that a million splits need not be a million values. Sorting series
