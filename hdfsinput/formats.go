@@ -161,8 +161,8 @@ func (p *planner) ruleFor(class string) (rule, error) {
 		class = p.opts.Parents[class]
 	case !known && p.opts.SplitsLike == "":
 		return rule{}, fmt.Errorf("%w %s%s: its splits are made by Java code, and a guess could lose or repeat records. "+
-			"If it splits as one of Hadoop's formats does, name that one with --splits-like CLASS; "+
-			"a Go program can supply the rule as an hdfsinput.Format", ErrUnknownFormat, class, p.didYouMean(class))
+			"If it splits as one of Hadoop's formats does, name that one with --splits-like CLASS. "+
+			`Otherwise run the job's driver with "gosubmit jar", or in Go supply the rule as an hdfsinput.Format`, ErrUnknownFormat, class, p.didYouMean(class))
 	case !known:
 		class, p.surprises.vouched = p.api.class(p.opts.SplitsLike), true
 	}
