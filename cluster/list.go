@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/gosubmit/gosubmit/internal/hadooppath"
 	"github.com/gosubmit/gosubmit/internal/namenode"
@@ -163,8 +164,8 @@ func (f *FileSystem) describe(path hadooppath.Path, status *hdfspb.HdfsFileStatu
 		Encrypted:    has(hdfspb.HdfsFileStatusProto_HAS_CRYPT),
 		HasACL:       has(hdfspb.HdfsFileStatusProto_HAS_ACL),
 		Mode:         mode,
-		Owner:        status.GetOwner(),
-		Group:        status.GetGroup(),
+		Owner:        unique.Make(status.GetOwner()).Value(), // a listing repeats a few names
+		Group:        unique.Make(status.GetGroup()).Value(),
 		ModTime:      time.UnixMilli(int64(status.GetModificationTime())),
 		Replication:  int(status.GetBlockReplication()),
 	}
