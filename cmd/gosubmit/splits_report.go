@@ -47,15 +47,15 @@ type chartRow struct {
 
 func (s *splitSummary) print(w io.Writer, style display.Style, allHosts bool) {
 	fmt.Fprintln(w, style.Paint(display.Bold, fmt.Sprintf("%s, %s, %s",
-		splitsPlural(s.Files, "file"), splitsSize(s.Bytes), splitsPlural(s.Maps, "map"))))
+		display.Plural(s.Files, "file"), display.Size(s.Bytes), display.Plural(s.Maps, "map"))))
 	if s.Unknown > 0 {
-		fmt.Fprintf(w, "The files of %s are not counted: only Java code can read that class.\n", splitsPlural(s.Unknown, "split"))
+		fmt.Fprintf(w, "The files of %s are not counted: only Java code can read that class.\n", display.Plural(s.Unknown, "split"))
 	}
 	var sizes, hosts []chartRow
 	for _, bucket := range s.Sizes {
 		label := "empty"
 		if bucket.From > 0 {
-			label = strings.ReplaceAll(splitsSize(bucket.From)+" to under "+splitsSize(2*bucket.From), ".0", "")
+			label = strings.ReplaceAll(display.Size(bucket.From)+" to under "+display.Size(2*bucket.From), ".0", "")
 		}
 		sizes = append(sizes, chartRow{label, fmt.Sprint(bucket.Splits), int64(bucket.Splits)})
 	}
@@ -64,10 +64,10 @@ func (s *splitSummary) print(w io.Writer, style display.Style, allHosts bool) {
 			hosts = append(hosts, chartRow{label: fmt.Sprintf("and %d more", len(s.Hosts)-i)})
 			break
 		}
-		hosts = append(hosts, chartRow{display.SafeLine(share.Host), splitsSize(share.Bytes), share.Bytes})
+		hosts = append(hosts, chartRow{display.SafeLine(share.Host), display.Size(share.Bytes), share.Bytes})
 	}
 	if s.NoHost > 0 {
-		hosts = append(hosts, chartRow{label: "no host", figure: splitsPlural(s.NoHost, "split")})
+		hosts = append(hosts, chartRow{label: "no host", figure: display.Plural(s.NoHost, "split")})
 	}
 	printChart(w, style, "Splits by size", sizes)
 	printChart(w, style, "Bytes that a host can read locally", hosts)
@@ -106,7 +106,7 @@ func printSplits(ctx context.Context, w io.Writer, splits iter.Seq2[splitcompat.
 			lines = append(lines, fmt.Sprintf("%s:%d+%d", r.Path, r.Start, r.Length))
 		}
 		if len(lines) == 0 {
-			lines = []string{fmt.Sprintf("%s (%s)", split.Class, splitsPlural(len(split.Raw), "byte"))}
+			lines = []string{fmt.Sprintf("%s (%s)", split.Class, display.Plural(len(split.Raw), "byte"))}
 		}
 		if split.Tag != nil {
 			lines[0] += fmt.Sprintf("  by %s into %s", split.Tag.Format, split.Tag.Mapper)
@@ -172,22 +172,4 @@ func writeSplitsJSON(ctx context.Context, w io.Writer, summary *splitSummary, sp
 	}
 	_, err = fmt.Fprint(w, "\n]}\n")
 	return err
-}
-
-func splitsPlural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-func splitsSize(bytes int64) string {
-	if bytes < 1<<10 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	value, unit := float64(bytes)/1024, 0
-	for ; value >= 1024 && unit < 3; unit++ {
-		value /= 1024
-	}
-	return fmt.Sprintf("%.1f %ciB", value, "KMGT"[unit])
 }
