@@ -101,6 +101,9 @@ func (in *invocation) mv() error {
 		if target.exists {
 			return taken.at(target.shown)
 		}
+		if err := in.hdfs.refuseMount(source); err != nil {
+			return err
+		}
 		return in.hdfs.Rename(in.ctx, source.Path, target.Path)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strconv"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/gosubmit/gosubmit/internal/namenode"
 	"github.com/gosubmit/gosubmit/internal/pb/hdfspb"
 	"github.com/gosubmit/gosubmit/internal/session"
+	"github.com/gosubmit/gosubmit/internal/viewfs"
 )
 
 // hdfs is the cluster's file system, with the calls that only the shell makes.
@@ -28,13 +30,37 @@ func newHDFS(c *cluster.Cluster) hdfs { return hdfs{c.FileSystem(), (*session.Se
 
 // locate returns the NameNode that holds path, and the path behind any mount.
 func (h hdfs) locate(ctx context.Context, path string) (*namenode.Client, hadooppath.Path, error) {
-	resolved, err := h.Resolve(path)
-	if err != nil {
-		return nil, hadooppath.Path{}, err
+	at, table, err := h.mounts(path)
+	if table != nil {
+		var internal bool
+		if at, internal, err = table.Resolve(at.Path); internal {
+			err = inMountTable
+		}
 	}
-	at, _ := hadooppath.Parse(resolved) // Resolve printed it
+	if err != nil {
+		return nil, at, err
+	}
 	nn, err := h.session.NameNode(ctx, at)
 	return nn, at, err
+}
+
+// mounts returns path in full, and the ViewFS table that it goes through, if any.
+func (h hdfs) mounts(path string) (hadooppath.Path, *viewfs.Table, error) {
+	at, err := h.session.Qualify(path)
+	if err != nil {
+		return at, nil, err
+	}
+	table, err := h.session.MountTable(at)
+	return at, table, err
+}
+
+// refuseMount keeps what a mount point leads to from being removed or moved in its name.
+func (h hdfs) refuseMount(it item) error {
+	dir, table, err := h.mounts(it.parent())
+	if table != nil && (it.name() == "" || slices.Contains(table.Children(dir.Path), it.name())) {
+		return inMountTable.at(it.shown)
+	}
+	return err
 }
 
 // call makes a call about path. The request is built from the path as its NameNode knows it.

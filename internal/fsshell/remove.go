@@ -32,6 +32,9 @@ func (in *invocation) remove(it item) error {
 	if it.IsDir && !in.Options["r"] && !in.Options["R"] {
 		return isDirectory.at(it.shown)
 	}
+	if err := in.hdfs.refuseMount(it); err != nil {
+		return err
+	}
 	if !in.Options["skipTrash"] {
 		moved, err := in.moveToTrash(it)
 		if err != nil {

@@ -125,6 +125,7 @@ const (
 	taken        problem = "File exists"
 	isDirectory  problem = "Is a directory"
 	notDirectory problem = "Is not a directory"
+	inMountTable problem = "Is part of the ViewFS mount table: name what is below a mount point"
 )
 
 func (p problem) Error() string { return string(p) }
