@@ -1,0 +1,66 @@
+package fsshell
+
+import (
+	"bufio"
+	"encoding/binary"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func textOf(name, content string) (string, error) {
+	var text strings.Builder
+	err := decompress(&text, bufio.NewReader(strings.NewReader(content)), name)
+	return text.String(), err
+}
+
+// lz4Block frames the chunks as one of Hadoop's blocks.
+func lz4Block(t *testing.T, chunks ...string) string {
+	block := binary.BigEndian.AppendUint32(nil, uint32(len(strings.Join(chunks, ""))))
+	for _, chunk := range chunks {
+		packed := make([]byte, lz4.CompressBlockBound(len(chunk)))
+		n, err := lz4.CompressBlock([]byte(chunk), packed, nil)
+		require.NoError(t, err)
+		block = append(binary.BigEndian.AppendUint32(block, uint32(n)), packed[:n]...)
+	}
+	return string(block)
+}
+
+// Java needs further libraries to write these two. The other codecs are tested on its files.
+func TestLZ4AndZstandard(t *testing.T) {
+	long := strings.Repeat("a", 100_000)
+	encoder, err := zstd.NewWriter(nil)
+	require.NoError(t, err)
+	for name, content := range map[string]string{
+		"a.lz4": lz4Block(t, "one", long) + lz4Block(t) + lz4Block(t, "two"),
+		"a.ZST": string(encoder.EncodeAll([]byte("one"+long+"two"), nil)),
+	} {
+		text, err := textOf(name, content)
+		require.NoError(t, err, name)
+		assert.True(t, text == "one"+long+"two", name)
+
+		_, err = textOf(name, content[:len(content)-1])
+		assert.Error(t, err, "%s, cut short", name)
+	}
+}
+
+func TestWhatIsNoTextIsRefusedByName(t *testing.T) {
+	for words, file := range map[string][2]string{
+		"SequenceFile": {"part-0", "SEQ\x06\x19org"},
+		"Avro":         {"a.avro", "Obj\x01\x04"},
+		"LZO":          {"a.lzo", "\x89LZO"},
+		"damaged":      {"a.snappy", "\xff\xff\xff\xff\xff\xff\xff\xffplain"},
+	} {
+		_, err := textOf(file[0], file[1])
+		assert.ErrorContains(t, err, words)
+	}
+	for _, plain := range []string{"", "x", "SEQUEL", "Object"} {
+		text, err := textOf("a", plain)
+		require.NoError(t, err)
+		assert.Equal(t, plain, text)
+	}
+}
