@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosubmit/gosubmit/cluster"
 	"github.com/gosubmit/gosubmit/hdfsinput"
 	"github.com/gosubmit/gosubmit/splitcompat"
 )
@@ -84,6 +85,32 @@ func checkCoverage(t *testing.T, fsys hdfsinput.FileSystem, sc splitCase, splits
 		}
 	}
 	return times
+}
+
+// checkCombinedHosts demands that a combined split names a node that holds some of its bytes.
+func checkCombinedHosts(t *testing.T, fsys hdfsinput.FileSystem, splits []splitcompat.Split) {
+	blocks := map[string][]cluster.Block{}
+	for _, split := range splits {
+		var holders []string
+		for _, r := range split.Ranges {
+			if _, known := blocks[r.Path]; !known {
+				file, err := fsys.StatLocated(t.Context(), r.Path)
+				require.NoError(t, err)
+				blocks[r.Path] = file.Blocks
+			}
+			for _, block := range blocks[r.Path] {
+				if block.Offset < r.Start+r.Length && r.Start < block.Offset+block.Length {
+					for _, node := range block.Replicas {
+						holders = append(holders, node.Host)
+					}
+				}
+			}
+		}
+		if len(holders) > 0 {
+			holds := func(host string) bool { return slices.Contains(holders, host) }
+			require.True(t, slices.ContainsFunc(split.Hosts, holds), "hosts %v of %v", split.Hosts, split.Ranges)
+		}
+	}
 }
 
 // checkRackWeighting accepts any hosts that the old API could give a split over

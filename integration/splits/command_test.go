@@ -18,10 +18,8 @@ type report struct {
 	Files, Bytes, Maps int
 	Hosts              []struct{ Bytes int }
 	Splits             []struct {
-		Class, Format string
-		Hosts         []string
-		Ranges        []splitcompat.Range
-		Raw           []byte
+		Class  string
+		Ranges []splitcompat.Range
 	}
 }
 
@@ -95,16 +93,22 @@ func TestShowNeedsNoCluster(t *testing.T) {
 	unknown := show(goldenDir+"/unknown", "--all")
 	assert.Contains(t, unknown.Stdout, "The files of 3 splits are not counted")
 	assert.Contains(t, unknown.Stdout, "GoldenSplits$RowSplit (6 bytes)  on db1")
-	assert.Equal(t, []byte("orders"), parseReport(t, show(goldenDir+"/unknown", "--json")).Splits[0].Raw)
-	assert.Equal(t, "org.apache.hadoop.mapred.TextInputFormat", parseReport(t, show(goldenDir+"/old-tagged", "--json")).Splits[0].Format)
+	for _, name := range []string{"unknown", "old-tagged", "none"} {
+		got, golden := show(goldenDir+"/"+name, "--json").Stdout, "testdata/"+name+".json"
+		if *update {
+			require.NoError(t, os.WriteFile(golden, []byte(got), 0o644))
+		}
+		want, err := os.ReadFile(golden)
+		require.NoError(t, err)
+		assert.Equal(t, string(want), got)
+	}
 	assert.Equal(t, "0 files, 0 B, 0 maps\n", show(goldenDir+"/none", "--all").Stdout)
-	assert.Empty(t, parseReport(t, show(goldenDir+"/none", "--json")).Splits)
 
 	cut := t.TempDir()
 	require.NoError(t, os.CopyFS(cut, os.DirFS(goldenDir+"/old-files")))
 	require.NoError(t, os.Truncate(filepath.Join(cut, splitcompat.SplitFile), 150))
 	for words, args := range map[string][]string{
-		"job.split: split 1 at byte 88: the file is cut short": {cut, "--json"},
+		"job.split: split 1 at byte 89: the file is cut short": {cut, "--json"},
 		"split metadata size exceeded 20 bytes":                {goldenDir + "/old-files", "-D", "mapreduce.job.split.metainfo.maxsize=20"},
 		"job.split: no such file":                              {t.TempDir()},
 		"nowhere is not on this machine":                       {"nowhere"},

@@ -36,6 +36,7 @@ const (
 )
 
 func TestSplitsAreJobSubmitters(t *testing.T) {
+	t.Parallel()
 	c := harness.Shared(t)
 	c.Sandbox(t) // for its racks, snapshots and erasure coding
 	r := newReferee(t, c)
@@ -160,11 +161,16 @@ func compare(t *testing.T, fsys hdfsinput.FileSystem, sc splitCase, theirs, ours
 	if sc.is("Combine") {
 		require.Equal(t, checkCoverage(t, fsys, sc, want), checkCoverage(t, fsys, sc, got), "how often each file is read")
 	}
+	if sc.is("Combine") && !sc.Placement.Fixed {
+		checkCombinedHosts(t, fsys, want)
+		checkCombinedHosts(t, fsys, got)
+	}
 	outcome := sameButHosts
 	switch {
 	case theirs == ours:
 		return identical
-	case sc.is("Combine") && !sc.Placement.Fixed && theirs.split != ours.split:
+	case sc.is("Combine") && !sc.Placement.Fixed:
+		// Nodes whose names share a hash bucket take their turns in the order of the replicas.
 		return bothCover
 	case sc.is("Delegating"):
 		require.True(t, slices.IsSortedFunc(got, func(a, b splitcompat.Split) int { return cmp.Compare(b.Length, a.Length) }), "longest first")

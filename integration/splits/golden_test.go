@@ -12,7 +12,7 @@ import (
 	"github.com/gosubmit/gosubmit/integration/internal/harness"
 )
 
-var update = flag.Bool("update", false, "let Hadoop write splitcompat's golden files anew")
+var update = flag.Bool("update", false, "write the golden files anew: splitcompat's by Hadoop, the JSON by gosubmit")
 
 const goldenDir = "../../splitcompat/testdata/hadoop"
 

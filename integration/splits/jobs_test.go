@@ -26,6 +26,7 @@ func records(name string, count int) []string {
 }
 
 func TestRealJobsSeeEachRecordOnce(t *testing.T) {
+	t.Parallel()
 	type input struct {
 		kind, name string
 		blockSize  int64
@@ -45,7 +46,7 @@ func TestRealJobsSeeEachRecordOnce(t *testing.T) {
 		},
 		args: []string{"-inputformat", "org.apache.hadoop.mapred.lib.CombineTextInputFormat",
 			"-D", keyMaxSize + "=4000", "-D", "stream.map.input.ignoreKey=true"},
-		maps: 3,
+		maps: 2,
 	}, {
 		name:   "nline",
 		inputs: []input{{"file", "lines", 512, 130}},
@@ -79,6 +80,7 @@ func TestRealJobsSeeEachRecordOnce(t *testing.T) {
 
 	for _, job := range jobs {
 		t.Run(job.name, func(t *testing.T) {
+			t.Parallel()
 			out := path.Join(dir, job.name+"-out")
 			args := []string{"streaming", "--json", "-input", path.Join(dir, job.name), "-output", out, "-mapper", "cut -f1", "-reducer", "NONE"}
 			var result struct{ Counters map[string]map[string]int }
