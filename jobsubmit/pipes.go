@@ -16,6 +16,7 @@ import (
 const (
 	pipesPackage = hadoopPackage + "mapred.pipes."
 
+	keyUber         = "mapreduce.job.ubertask.enable"
 	keyPipesProgram = "mapreduce.pipes.executable"
 	keyJavaReader   = "mapreduce.pipes.isjavarecordreader"
 	keyJavaMapper   = "mapreduce.pipes.isjavamapper"
@@ -60,6 +61,10 @@ func (p Pipes) configure(_ context.Context, d *draft) error {
 		d.conf.Set(outputFormatKey.old, lazyOutputFormat)
 	}
 	handPartsToExecutable(d)
+	// A task that runs inside its master lacks the token with which pipes authenticates.
+	if d.conf.Bool(keyUber, false) {
+		d.conf.Set(keyUber, "false")
+	}
 	setUnlessEmpty(d.conf, keyPipesProgram, p.Executable)
 	return cacheExecutableFirst(d)
 }
