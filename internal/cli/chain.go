@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/jobsubmit"
+)
+
+var errDryRunOver = errors.New("a dry run ends with the first job, since the next may read its output")
+
+// A Chain runs jobs one after another under one command line. --timeout bounds
+// them all, --json describes the last, and --key is numbered for each.
+type Chain struct {
+	Cluster *cluster.Cluster
+	Config  *hadoopconf.Config
+
+	options *Submission
+	cmd     *cobra.Command
+	steps   int
+	last    *jobsubmit.Status
+	// previewed is what a dry run came to, once it is over.
+	previewed *error
+}
+
+// RunChain connects, and lets drive run its jobs.
+func (s *Submission) RunChain(cmd *cobra.Command, drive func(context.Context, *Chain) error) (err error) {
+	if s.Background {
+		return errors.New("-background cannot serve a chain of jobs, since this program starts each when the last has ended")
+	}
+	c := &Chain{options: s, cmd: cmd}
+	if c.Config, err = s.Config(); err != nil {
+		return err
+	}
+	ctx, cancel := s.waiting.limit(cmd.Context())
+	defer cancel()
+	if c.Cluster, err = s.connect(ctx, cmd, c.Config); err != nil {
+		return s.waiting.finish(cmd, nil, notSubmitted(ctx, err))
+	}
+	defer c.Cluster.Close()
+
+	err = drive(ctx, c)
+	if c.previewed != nil {
+		return *c.previewed
+	}
+	if exit, decided := errors.AsType[*exitError](err); decided {
+		err = Exit(exit.status, err) // with whatever drive has added to the message
+	} else if err != nil && errors.Is(context.Cause(ctx), errTimedOut) {
+		err = Exit(StatusTimedOut, err)
+	} else if err != nil {
+		err = Exit(StatusFailed, err)
+	}
+	return s.waiting.finish(cmd, c.last, err)
+}
+
+// Run adds the options to job, submits it and follows it.
+func (c *Chain) Run(ctx context.Context, job jobsubmit.Job) (_ *jobsubmit.Status, err error) {
+	s, own := c.options, job
+	if c.previewed != nil {
+		return nil, errDryRunOver
+	}
+	if err := s.complete(c.cmd, &job, c.Config); err != nil {
+		return nil, err
+	}
+	if c.steps++; own.Key != "" {
+		job.Key = own.Key
+	} else if job.Key != "" {
+		job.Key = fmt.Sprintf("%s.%d", job.Key, c.steps)
+	}
+	if own.SplitsLike != "" {
+		job.SplitsLike = own.SplitsLike
+	}
+	client := jobsubmit.NewClient(c.Cluster)
+	if s.dryRun != "" {
+		c.previewed = new(s.preview(ctx, c.cmd, client, job))
+		return nil, errDryRunOver
+	}
+	c.last, err = s.submit(ctx, c.cmd, client, job)
+	return c.last, err
+}

@@ -1,0 +1,122 @@
+package mr
+
+import (
+	"cmp"
+	"debug/elf"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/gosubmit/gosubmit/cache"
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/pipes"
+	"github.com/gosubmit/gosubmit/jobsubmit"
+)
+
+const (
+	// keyJob holds the name of the job, among the program's.
+	keyJob = "gosubmit.mr.job"
+
+	// Hadoop puts its separator even before an empty value, so the tasks write the
+	// tab themselves. It takes an empty setting for none, hence the variable.
+	keySeparator = "mapreduce.output.textoutputformat.separator"
+	noSeparator  = "${env.GOSUBMIT_UNSET:-}"
+
+	textInput  = "org.apache.hadoop.mapred.TextInputFormat"
+	textOutput = "org.apache.hadoop.mapred.TextOutputFormat"
+
+	// The link names of launch.sh, and of the program that it starts.
+	launcherLink = "gosubmit-launch"
+	binaryLink   = "gosubmit-task"
+)
+
+//go:embed launch.sh
+var launcher []byte
+
+// describe completes spec so that its tasks run job. conf is the cluster's configuration.
+func describe(job AnyJob, spec jobsubmit.Job, conf *hadoopconf.Config, taskBinary string) (jobsubmit.Job, error) {
+	if pipes.Started() {
+		return spec, errors.New("a task is trying to submit a job: call mr.Serve first thing in main")
+	}
+	if spec.Program != nil {
+		return spec, errors.New("the job has a Program as well as Go functions: leave Program nil")
+	}
+	if err := job.check(); err != nil {
+		return spec, err
+	}
+	binary, err := chooseBinary(taskBinary, runtime.GOOS)
+	if err != nil {
+		return spec, err
+	}
+	if conf, err = withSettings(conf, spec); err != nil {
+		return spec, err
+	}
+
+	program := jobsubmit.Pipes{
+		Executable:   launcherLink,
+		InputFormat:  cmp.Or(conf.Trimmed("mapred.input.format.class"), textInput),
+		OutputFormat: cmp.Or(conf.Trimmed("mapred.output.format.class"), textOutput),
+	}
+	if job.mapsOnly() {
+		program.Reduces = new(0)
+	}
+	settings := map[string]string{keyJob: escapeSetting(job.name())}
+	if program.OutputFormat == textOutput && !conf.IsSet(keySeparator) {
+		settings[keySeparator] = noSeparator
+	}
+	maps.Copy(settings, spec.Settings)
+	spec.Program, spec.Settings = program, settings
+	spec.Name = cmp.Or(spec.Name, conf.Get("mapreduce.job.name"), job.name(), programName())
+	spec.Cache.Files = slices.Concat(
+		[]cache.Entry{{Path: launcherLink, Data: launcher}, {Path: binary, Link: binaryLink}}, spec.Cache.Files)
+	return spec, nil
+}
+
+func withSettings(conf *hadoopconf.Config, spec jobsubmit.Job) (*hadoopconf.Config, error) {
+	conf = conf.Clone()
+	for _, file := range spec.SettingsFiles {
+		if err := conf.AddFile(file); err != nil {
+			return nil, err
+		}
+	}
+	for key, value := range spec.Settings {
+		conf.Set(key, value)
+	}
+	return conf, nil
+}
+
+// chooseBinary returns the path of the executable to ship from a client on system.
+func chooseBinary(given, system string) (string, error) {
+	const howToBuild = `build one for the nodes with "CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go build -o task" ` +
+		"(or GOARCH=arm64), and pass it as --task-binary or Runner.TaskBinary"
+	if given == "" && system != "linux" {
+		return "", fmt.Errorf("this program was built for %s, and the nodes run Linux: %s", system, howToBuild)
+	}
+	if given == "" {
+		return os.Executable()
+	}
+	file, err := elf.Open(given)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return "", fmt.Errorf("the task binary: %w", err)
+	} else if err != nil {
+		return "", fmt.Errorf("the task binary %s is not a Linux executable: %s", given, howToBuild)
+	}
+	return given, file.Close()
+}
+
+func programName() string { return filepath.Base(os.Args[0]) }
+
+// escapeSetting gets any text through job.xml as it is, with no variable expanded.
+func escapeSetting(text string) string { return url.QueryEscape(text) }
+
+func unescapeSetting(value string) string {
+	text, _ := url.QueryUnescape(value) // escapeSetting wrote it
+	return text
+}

@@ -1,0 +1,49 @@
+package mr
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/internal/display"
+	"github.com/gosubmit/gosubmit/internal/session"
+	"github.com/gosubmit/gosubmit/jobsubmit"
+)
+
+// A Runner runs Go jobs on a cluster.
+type Runner struct {
+	Cluster *cluster.Cluster
+	// TaskBinary is the path of this program as built for the nodes. If it is empty,
+	// the running executable is shipped.
+	TaskBinary string
+
+	command *command // set by Drive
+}
+
+// Run submits job and waits for its end. spec gives the inputs, the output and
+// whatever else the job needs, but no Program. Unless the job succeeds, Run returns
+// an error, which for a failed job tells what its tasks said. If ctx ends first,
+// the job is left running.
+//
+// Jobs may run side by side, except on the Runner that [Drive] hands out.
+func (r *Runner) Run(ctx context.Context, job AnyJob, spec jobsubmit.Job) (*jobsubmit.Status, error) {
+	if r.command != nil {
+		return r.command.runStep(ctx, job, spec, r.TaskBinary)
+	}
+	spec, err := describe(job, spec, (*session.Session)(r.Cluster).Config(), r.TaskBinary)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", jobsubmit.ErrInvalidJob, err)
+	}
+	running, err := jobsubmit.NewClient(r.Cluster).Submit(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	status, err := running.Wait(ctx)
+	if err != nil || status.State == jobsubmit.Succeeded {
+		return status, err
+	}
+	if explained, err := running.Explain(ctx); err == nil && len(explained.Causes) > 0 {
+		return explained, fmt.Errorf("%s ended as %s\n%s", status.ID, status.State, display.Style{}.Causes(explained))
+	}
+	return status, fmt.Errorf("%s ended as %s: %s", status.ID, status.State, status.Diagnostics)
+}
