@@ -153,7 +153,8 @@ func taskGauge(name string, tasks jobsubmit.TaskProgress, state jobsubmit.State)
 	g := gauge{name: name, fraction: tasks.Fraction}
 	if tasks.Total > 0 {
 		g.count = fmt.Sprintf("%d/%d", tasks.Done, tasks.Total)
-		if state.Ended() { // Hadoop counts the tasks that it gave up as complete.
+		// Hadoop counts the tasks that it gave up as complete.
+		if state.Ended() || tasks.Fraction >= 1 && tasks.FailedAttempts > 0 {
 			g.fraction = float32(tasks.Done) / float32(tasks.Total)
 		}
 	}

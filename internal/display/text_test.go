@@ -31,3 +31,8 @@ func TestCopySafelyKeepsLongLinesAndAnOpenLastOne(t *testing.T) {
 	assert.EqualValues(t, len(long)+8, read)
 	assert.Equal(t, long+`\x1b[2J`+"\nend", copied.String())
 }
+
+func TestATaskGivenUpDoesNotFillItsBar(t *testing.T) {
+	maps := jobsubmit.TaskProgress{Fraction: 1, Total: 2, Done: 1, FailedAttempts: 4}
+	assert.InDelta(t, 0.5, taskGauge("map", maps, jobsubmit.Active).fraction, 0)
+}
