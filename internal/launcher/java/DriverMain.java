@@ -5,7 +5,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.RunJar;
 
@@ -18,13 +17,11 @@ public final class DriverMain {
     new HdfsConfiguration(false);
     new JobConf(false);
     Configuration.addDefaultResource("gosubmit-site.xml");
-    Configuration conf = new Configuration();
-    SecurityUtil.setConfiguration(conf);
 
     // Under Kerberos, Hadoop's own login would take the name of the node's account.
     UserGroupInformation user = UserGroupInformation.createRemoteUser(System.getenv("HADOOP_USER_NAME"));
     File tokens = new File(System.getenv(UserGroupInformation.HADOOP_TOKEN_FILE_LOCATION));
-    user.addCredentials(Credentials.readTokenStorageFile(tokens, conf));
+    user.addCredentials(Credentials.readTokenStorageFile(tokens, new Configuration()));
     UserGroupInformation.setLoginUser(user);
 
     RunJar.main(Request.read().all("arg").toArray(new String[0]));

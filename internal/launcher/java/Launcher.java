@@ -18,7 +18,6 @@ import org.apache.hadoop.mapred.RecordReader;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.security.token.Token;
 
 /**
  * The launcher job's one task. It runs the driver in a JVM of its own, which may call System.exit
@@ -109,18 +108,11 @@ public final class Launcher implements MapRunnable<NullWritable, NullWritable, N
 
   /** Writes the user's tokens and secrets. Those of this job would pass for the next one's own. */
   private File writeCredentials() throws IOException {
-    Credentials all = UserGroupInformation.getLoginUser().getCredentials();
-    Credentials users = new Credentials();
-    for (Token<?> token : all.getAllTokens()) {
-      if (!token.getKind().toString().matches("YARN_AM_RM_TOKEN|mapreduce\\.job|Localizer")) {
-        users.addToken(token.getService(), token);
-      }
-    }
-    for (Text name : all.getAllSecretKeys()) {
-      if (!name.toString().matches("MapReduceShuffleToken|MapReduceEncryptedSpillKey")) {
-        users.addSecretKey(name, all.getSecretKey(name));
-      }
-    }
+    // This is a copy. It keeps each token's alias, by which Hadoop knows that it need not fetch one.
+    Credentials users = UserGroupInformation.getLoginUser().getCredentials();
+    users.getAllTokens().removeIf(token -> token.getKind().toString().matches("YARN_AM_RM_TOKEN|mapreduce\\.job|Localizer"));
+    users.removeSecretKey(new Text("MapReduceShuffleToken"));
+    users.removeSecretKey(new Text("MapReduceEncryptedSpillKey"));
     // Only its owner can enter a directory that is made in this way.
     File file = new File(Files.createTempDirectory("driver").toFile(), "tokens").getAbsoluteFile();
     users.writeTokenStorageFile(new Path(file.toURI()), job);
