@@ -83,9 +83,8 @@ func (r *Running) killChildren(ctx context.Context, app *yarnpb.ApplicationRepor
 		return nil
 	}
 	for began := time.Now(); ; {
-		t, err := r.transcript(ctx)
-		// Another user's transcript is out of sight.
-		unsure := err != nil || t.mayBeRunning() || app.GetUser() != r.client.session.User()
+		t, _ := r.transcript(ctx) // One that cannot be read, such as another user's, is not complete.
+		unsure := app.GetLaunchTime() > 0 && !t.isComplete()
 		if err := r.killChildrenNow(ctx, app); err != nil || !unsure || time.Since(began) > driverDeathTime {
 			return err
 		}

@@ -18,6 +18,9 @@ import (
 // sharedLists are the generic options that fill a job's cache, with their keys.
 var sharedLists = []struct{ option, key string }{{"files", "tmpfiles"}, {"libjars", "tmpjars"}, {"archives", "tmparchives"}}
 
+// notInJavaURI are the characters on which Hadoop's client fails in a link's name.
+const notInJavaURI = " #%<>[]^{|}"
+
 // A shipment is what a driver would have found on the client's disk.
 type shipment struct {
 	request launcher.Request
@@ -95,6 +98,10 @@ func (s *shipment) share(ctx context.Context, d *draft) error {
 		return err
 	}
 	for _, item := range plan.Items() {
+		if strings.ContainsAny(item.Link, notInJavaURI) {
+			s.log.Warn(fmt.Sprintf("only the driver gets %q, since Hadoop's client cannot pass on such a name: for its jobs, give it another as PATH#NAME", item.Link))
+			continue
+		}
 		option, file := "files", nodeFile{path: item.Link, link: item.Link}
 		switch {
 		case item.Archive:

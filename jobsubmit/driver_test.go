@@ -59,16 +59,16 @@ func TestDriverWithNoMainClassIsRefused(t *testing.T) {
 }
 
 func TestDriversArgumentsLeadToItsFiles(t *testing.T) {
-	inDirWithJar(t, "Main-Class: com.example.Main\n", "a/x.txt", "b/x.txt", "lib/one.jar", "lib/README", "shared 1.txt")
+	inDirWithJar(t, "Main-Class: com.example.Main\n", "a/x.txt", "b/x.txt", "lib/one.jar", "lib/README", "shared.txt", "driver only.txt")
 	d, err := offlineClient(t).draft(t.Context(), Job{
 		Jar:     "app.jar",
-		Cache:   cache.Set{Files: []cache.Entry{{Path: "shared 1.txt"}}},
+		Cache:   cache.Set{Files: []cache.Entry{{Path: "shared.txt"}, {Path: "driver only.txt"}}},
 		Program: Driver{Args: strings.Fields("-files a/x.txt#one,b/x.txt,hdfs:///y,gone -tokenCacheFile t -libjars lib/* a/x.txt")},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, []string{
 		"arg=gosubmit-files/0/app.jar",
-		"arg=-files", "arg=gosubmit-files/1/x.txt#one,gosubmit-files/2/x.txt,hdfs:///y,gone,shared%201.txt#shared%201.txt",
+		"arg=-files", "arg=gosubmit-files/1/x.txt#one,gosubmit-files/2/x.txt,hdfs:///y,gone,shared.txt#shared.txt",
 		"arg=-libjars", "arg=gosubmit-files/3/one.jar",
 		"arg=a/x.txt", "option=-Xmx768m", "classpath=gosubmit-files/3/one.jar", "",
 	}, strings.Split(string(launcherFile(d, launcher.RequestLink)), "\x00"))

@@ -88,10 +88,10 @@ type transcript struct {
 	exitStatus int              // -1 unless it has exited
 }
 
-// mayBeRunning reports whether the driver has started and is not known to have ended.
-func (t transcript) mayBeRunning() bool {
+// isComplete reports whether the driver is known to have ended.
+func (t transcript) isComplete() bool {
 	_, stopped := t.sizes[launcher.Stopped]
-	return len(t.sizes) > 0 && !stopped && t.exitStatus < 0
+	return stopped || t.exitStatus >= 0
 }
 
 func (r *Running) transcript(ctx context.Context) (transcript, error) {

@@ -52,16 +52,17 @@ func TestTeraSort(t *testing.T) {
 func TestLocalFilesReachTheDriversTasks(t *testing.T) {
 	s := newSite(t, "before.txt\nafter\nremote.txt\npack/inner.txt\nHelper.class\n")
 	s.write("a dir/before.txt", "1")
-	s.write("b/after it.txt", "2")
+	s.write("b c/later.txt", "2")
 	s.Put(t, s.dir+"/remote.txt", "3")
 	s.write("pack/inner.txt", "4")
+	s.write("b/README", "no jar")
 	remote, err := s.Connect(t).FileSystem().Qualify(s.dir + "/remote.txt")
 	require.NoError(t, err)
 	require.NoError(t, os.Rename(harness.Jar(t, filepath.Join(s.local, "pack")), filepath.Join(s.local, "pack.zip")))
 	require.NoError(t, os.Rename(helperJar(t), filepath.Join(s.local, "b/helper.jar")))
 
 	s.jar("-files", "a dir/before.txt,"+remote, "-archives", "pack.zip#pack", probeJar(t), "Probe",
-		uber, "-files", "b/after%20it.txt#after", "-libjars", "b/*", "list-cache", s.dir).MustRun()
+		uber, "-files", "b%20c/later.txt#after", "-libjars", "b/*", "list-cache", s.dir).MustRun()
 	assert.Equal(t, "before.txt\t1\nafter\t2\nremote.txt\t3\npack/inner.txt\t4\nHelper.class\ttrue\n", s.ReadOutput(t, s.dir+"/out"))
 }
 
