@@ -67,6 +67,9 @@ func (c *Client) fillDraft(ctx context.Context, d *draft, job Job) (err error) {
 	if err := d.applySettings(job); err != nil {
 		return err
 	}
+	if err := c.checkSameCluster(d.conf); err != nil {
+		return err
+	}
 	if err := c.applyPaths(d.conf, job); err != nil {
 		return err
 	}
@@ -114,6 +117,17 @@ func (d *draft) applySettings(job Job) error {
 		return fmt.Errorf("%s is %q, and gosubmit runs jobs only on YARN: set it to yarn", keyFramework, framework)
 	}
 	d.conf.Set(keyFramework, "yarn")
+	return nil
+}
+
+// checkSameCluster refuses a job that was meant for other servers than the
+// client's, where it would read and write other files.
+func (c *Client) checkSameCluster(conf *hadoopconf.Config) error {
+	for _, key := range []string{"fs.defaultFS", "yarn.resourcemanager.address"} {
+		if asked, connected := conf.Trimmed(key), c.session.Config().Trimmed(key); asked != connected {
+			return fmt.Errorf("the job's %s is %s, but the client's is %s: set it in the configuration that the client connects with", key, asked, connected)
+		}
+	}
 	return nil
 }
 

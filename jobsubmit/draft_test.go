@@ -44,6 +44,14 @@ func TestClassOfTheOtherAPIIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "name a class of this API in mapred.input.format.class")
 }
 
+func TestJobForAnotherClusterIsRefused(t *testing.T) {
+	for key, value := range map[string]string{"fs.default.name": "hdfs://127.0.0.1:2", "yarn.resourcemanager.hostname": "127.0.0.1"} {
+		_, err := offlineClient(t).draft(t.Context(), Job{Inputs: []string{"in"}, Output: "out", Program: Streaming{}, Settings: map[string]string{key: value}})
+		assert.ErrorIs(t, err, ErrInvalidJob)
+		assert.ErrorContains(t, err, "the configuration that the client connects with")
+	}
+}
+
 func TestStreamingClassesOnTheNodes(t *testing.T) {
 	apache := streamingDraft(t, Streaming{}, nil)
 	assert.Empty(t, apache.jar)

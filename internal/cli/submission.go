@@ -48,6 +48,8 @@ func (s *Submission) Bind(cmd *cobra.Command) {
 
 // Run adds the options to job, submits it and follows it.
 func (s *Submission) Run(cmd *cobra.Command, job jobsubmit.Job) error {
+	// As in Hadoop, a job file may name the cluster.
+	s.ConfFiles = append(s.ConfFiles, job.SettingsFiles...)
 	conf, err := s.Config()
 	if err != nil {
 		return err
@@ -97,6 +99,11 @@ func (s *Submission) complete(cmd *cobra.Command, job *jobsubmit.Job, conf *hado
 		key, _, _ := strings.Cut(define, "=")
 		if _, ok := job.Settings[key]; !ok {
 			job.Settings[key], _ = conf.Raw(key)
+		}
+	}
+	for key, option := range map[string]string{"fs.defaultFS": s.FileSystem, "yarn.resourcemanager.address": s.resourceManager} {
+		if option != "" && len(job.SettingsFiles) > 0 {
+			job.Settings[key] = conf.Get(key)
 		}
 	}
 	return nil
