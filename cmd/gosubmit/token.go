@@ -22,6 +22,8 @@ func tokenCommand() *cobra.Command {
 the ticket is, and submit jobs with them from a machine that has neither.`,
 		Example: `  gosubmit token fetch job.tokens
   gosubmit token show job.tokens`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(tokenFetchCommand(), tokenShowCommand())
 	return cmd
