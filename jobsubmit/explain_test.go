@@ -14,7 +14,6 @@ func exited(code int) string {
 		"\tat org.apache.hadoop.streaming.PipeMapRed.waitOutputThreads(PipeMapRed.java:326)\n", code)
 }
 
-// These are the wordings that the integration tests do not provoke.
 func TestGistsAndHints(t *testing.T) {
 	const workDir = "/data/1/usercache/alice/appcache/application_1_0001/container_1_0001_01_000002/./"
 	for name, test := range map[string]struct{ diagnostics, stderr, gist, hint string }{
@@ -29,6 +28,10 @@ func TestGistsAndHints(t *testing.T) {
 		"virtual memory": {
 			diagnostics: "Container [pid=7] is running 9B beyond the 'VIRTUAL' memory limit. Current usage: 1 MB of 1 GB physical memory used; 3 GB of 2.1 GB virtual memory used. Killing container.",
 			gist:        "3 GB of 2.1 GB virtual memory used", hint: "vmem-pmem-ratio",
+		},
+		"physical memory": {
+			diagnostics: "Container [pid=7] is running 9B beyond the 'PHYSICAL' memory limit. Current usage: 629.3 MB of 512 MB physical memory used; 3.4 GB of 1.0 GB virtual memory used. Killing container.",
+			gist:        "its size: 629.3 MB of 512 MB physical memory used", hint: "Raise mapreduce.map.memory.mb",
 		},
 		"heap":              {diagnostics: "Error: Java heap space", gist: "Java heap space", hint: "-Xmx"},
 		"CRLF behind env":   {exited(127), "/usr/bin/env: ‘python3\\r’: No such file or directory", "code 127", "CRLF"},
@@ -56,6 +59,7 @@ func TestStderrIsCutToItsEnd(t *testing.T) {
 	lines := strings.Split(lastLines(log), "\n")
 	require.Len(t, lines, stderrLines)
 	assert.Equal(t, []string{strings.Repeat("é", longestLine/2) + "...", "last"}, lines[stderrLines-2:])
+	assert.Equal(t, "panic", lastLines("    \npanic\n"))
 }
 
 func TestFailuresThatDifferInParticularsAreOneCause(t *testing.T) {

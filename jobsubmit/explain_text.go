@@ -41,7 +41,8 @@ var gists = []struct {
 	pattern *regexp.Regexp
 	says    string
 }{
-	{regexp.MustCompile(`(?s)beyond (?:the '\w+'|\w+) memory limit.*?Current usage: ([^;]*); ([^\n]*? used)`), "the container was killed for its size: $1; $2"},
+	{regexp.MustCompile(`(?s)beyond (?:the 'PHYSICAL'|physical) memory limit.*?Current usage: ([^;]*)`), "the container was killed for its size: $1"},
+	{regexp.MustCompile(`(?s)beyond (?:the 'VIRTUAL'|virtual) memory limit.*?Current usage: [^;]*; ([^\n]*? used)`), "the container was killed for its size: $1"},
 	{regexp.MustCompile(`Timed out after (\d+) secs|timeout set: (\d+)s, taskTimedOut: true`), "the task timed out after $1$2 s"},
 	{regexp.MustCompile(`timeout set: (\d+)s, taskStuck: true`), "the task had not started after $1 s"},
 	{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
@@ -128,7 +129,7 @@ func lastLines(log string) string {
 	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern.MatchString)
 	lines = lines[max(0, len(lines)-stderrLines):]
 	for i, line := range lines {
-		lines[i] = clip(workDirPattern.ReplaceAllString(line, ""))
+		lines[i] = clip(workDirPattern.ReplaceAllString(strings.TrimRight(line, " "), ""))
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }

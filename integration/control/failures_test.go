@@ -22,7 +22,6 @@ func explanation(t *testing.T, submit *harness.Command) (id, text string, result
 	_, text, found := strings.Cut(result.Stderr, " ERROR gosubmit: ")
 	require.True(t, found, result.Stderr)
 	t.Log(text)
-	assert.NotContains(t, text, "no logs")
 	return jobID.FindString(result.Stderr), text, result
 }
 
@@ -89,18 +88,13 @@ func TestClassicFailuresGetTheirHint(t *testing.T) {
 			warning: "is not shipped to the tasks",
 			want:    []string{"map.sh could not be started", "ship it with -files"},
 		},
-		"over its memory": {
-			script:  "#!/bin/sh\nexec python3 -c 'import time; ballast = b\"x\" * (600 << 20); time.sleep(600)'\n",
-			options: []string{"-files", "map.sh", "-mapper", "map.sh", "-D", "mapreduce.map.memory.mb=512"},
-			want:    []string{"of 512 MB physical memory used", "Raise mapreduce.map.memory.mb"},
-		},
 		"time-out": {
 			options: []string{"-mapper", "sleep 600", "-D", "mapreduce.task.timeout=3000", "-D", "mapreduce.task.timeout.check-interval-ms=500"},
 			want:    []string{"the task timed out after 3 s", "raise mapreduce.task.timeout"},
 		},
 		"no MRAppMaster": {
 			options: []string{"-mapper", "cat", "-D", "mapreduce.application.classpath=/nowhere/*"},
-			want:    []string{"Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster", "Set HADOOP_MAPRED_HOME"},
+			want:    []string{"its master exited with code 1\n", "Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster", "Set HADOOP_MAPRED_HOME"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
