@@ -76,10 +76,7 @@ func fsSubCommand(command fsshell.Command, generic *cli.Generic) *cobra.Command 
 		shell := fsshell.Shell{
 			Connect: func() (*cluster.Cluster, error) { return generic.Connect(cmd) },
 			Stdin:   cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
-			Printable: func(line string) string { return line }, // a program needs the true names
-		}
-		if term.IsTerminal(int(os.Stdout.Fd())) {
-			shell.Printable = display.SafeLine
+			Safe: display.SafeLine, Terminal: term.IsTerminal(int(os.Stdout.Fd())),
 		}
 		if status := shell.Run(cmd.Context(), call); status != 0 {
 			return cli.Exit(status, nil)

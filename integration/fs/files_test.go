@@ -120,6 +120,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		assert.NotZero(t, result.Status, args)
 		assert.Contains(t, result.Stderr, words)
 	}
+	assert.NotContains(t, c.Gosubmit(t, "fs", "-cat", dir+"/\x1bc").Run().Stderr, "\x1b")
 	assert.Equal(t, "kept", c.Gosubmit(t, "fs", "-getmerge", dir, "/dev/stdout").MustRun().Stdout)
 }
 

@@ -208,7 +208,7 @@ func (in *invocation) setrep() error {
 }
 
 func (in *invocation) awaitReplicas(it item, replicas int) error {
-	fmt.Fprint(in.out, in.Printable("Waiting for "+it.shown+" ..."))
+	fmt.Fprint(in.out, in.printable("Waiting for "+it.shown+" ..."))
 	backoff := ipc.Backoff{Base: 200 * time.Millisecond, Max: 10 * time.Second}
 	for {
 		if err := in.out.Flush(); err != nil {

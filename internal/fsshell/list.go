@@ -117,7 +117,7 @@ func (in *invocation) stat() error {
 	}
 	in.each(in.expandAll(in.Args), func(it item) error {
 		fmt.Fprintln(in.out, statDirective.ReplaceAllStringFunc(format, func(directive string) string {
-			return in.Printable(it.fact(directive[1:]))
+			return in.printable(it.fact(directive[1:]))
 		}))
 		return nil
 	})

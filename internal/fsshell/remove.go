@@ -77,7 +77,7 @@ func (in *invocation) moveToTrash(it item) (bool, error) {
 		return false, err
 	}
 	fmt.Fprintln(in.Stderr, time.Now().Format("2006-01-02 15:04:05,000"),
-		in.Printable(fmt.Sprintf("INFO fs.TrashPolicyDefault: Moved: '%s' to trash at: %s", at, target)))
+		in.Safe(fmt.Sprintf("INFO fs.TrashPolicyDefault: Moved: '%s' to trash at: %s", at, target)))
 	return true, nil
 }
 

@@ -28,8 +28,10 @@ type Shell struct {
 	Connect        func() (*cluster.Cluster, error)
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Printable is applied to each line that may hold a file's name.
-	Printable func(line string) string
+	// Safe disarms the control characters in a line. It is applied to Stderr, and
+	// to the names on Stdout if that is a Terminal: a program needs the true ones.
+	Safe     func(line string) string
+	Terminal bool
 }
 
 // A Call is a command as it was typed.
@@ -87,7 +89,14 @@ func (in *invocation) expectArgs(fewest int) error {
 	return nil
 }
 
-func (in *invocation) println(line string) { fmt.Fprintln(in.out, in.Printable(line)) }
+func (in *invocation) printable(text string) string {
+	if in.Terminal {
+		return in.Safe(text)
+	}
+	return text
+}
+
+func (in *invocation) println(line string) { fmt.Fprintln(in.out, in.printable(line)) }
 
 // report notes the failure of one path, after which the command goes on.
 func (in *invocation) report(err error) {
@@ -107,7 +116,7 @@ func (in *invocation) complain(err error) {
 	}
 	_ = in.out.Flush() // for the order of the two streams; Run reports the error
 	for line := range strings.SplitSeq(prefix+message, "\n") {
-		fmt.Fprintln(in.Stderr, in.Printable(line))
+		fmt.Fprintln(in.Stderr, in.Safe(line))
 	}
 }
 
