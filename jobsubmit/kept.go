@@ -101,12 +101,14 @@ func (p *Plan) keep(ctx context.Context, jobDir string, source keptSource, sent 
 		return cluster.FileInfo{}, err
 	}
 	if usable {
-		// This fails if another submitter was first, or a pruner has removed the
-		// empty directory. The job then keeps its own copy.
-		err := fsys.Rename(ctx, own, entry+"/"+source.name)
-		if err == nil {
+		switch err := fsys.Rename(ctx, own, entry+"/"+source.name); {
+		case err == nil:
 			own = entry + "/" + source.name
-		} else if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
+		case errors.Is(err, fs.ErrExist): // another upload was first
+			if found, _, err = p.client.findKept(ctx, store, entry, source); err != nil || found.Path != "" {
+				return found, err
+			}
+		case !errors.Is(err, fs.ErrNotExist): // a pruner may have removed the empty directory
 			return cluster.FileInfo{}, err
 		}
 	}

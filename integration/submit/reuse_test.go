@@ -136,7 +136,9 @@ func TestReuseAmongConcurrentSubmitters(t *testing.T) {
 	client, _, _ := s.watchedClient()
 	var submitters sync.WaitGroup
 	for range 8 {
-		submitters.Go(func() { s.shipped(s.submit(client, s.reusing(large("a"))), large("a")) })
+		submitters.Go(func() {
+			assert.Equal(t, s.keptPath(large("a"), "model.bin"), s.shipped(s.submit(client, s.reusing(large("a"))), large("a")))
+		})
 	}
 	submitters.Wait()
 	kept, err := client.Kept(t.Context())

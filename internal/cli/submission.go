@@ -195,7 +195,9 @@ func showSteps(view *display.Display, trace jobsubmit.Trace) jobsubmit.Trace {
 // the id from them.
 func showAccepted(view *display.Display, status *jobsubmit.Status, attached bool) {
 	if attached {
-		view.Logger().Info("the key belongs to " + status.ID.String() + "; attaching to it")
+		news := "The key belongs to " + status.ID.String() + "; attaching to it"
+		view.Note(news)
+		view.Line("gosubmit", news)
 	} else {
 		view.Line("mapreduce.JobSubmitter", "Submitting tokens for job: "+status.ID.String())
 	}
