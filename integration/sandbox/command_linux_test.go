@@ -32,6 +32,17 @@ func withTools(t *testing.T, args ...string) *harness.Command {
 	return cmd
 }
 
+// assertOnLoopback checks every listener of an idle sandbox. Hadoop cannot bind the shuffle's.
+func assertOnLoopback(t *testing.T, c *harness.Cluster) {
+	shuffle, err := c.Config(t).Int("mapreduce.shuffle.port", 0)
+	require.NoError(t, err)
+	listeners := listenersOf(t, processesIn(c.Sandbox(t).Dir()))
+	assert.Greater(t, len(listeners), 10)
+	for port, onLoopback := range listeners {
+		assert.Equal(t, port != shuffle, onLoopback, "port %d is on loopback", port)
+	}
+}
+
 func TestUpEnvDown(t *testing.T) {
 	dir := t.TempDir()
 	t.Cleanup(func() { _ = sandbox.Stop(dir) })
@@ -48,14 +59,7 @@ func TestUpEnvDown(t *testing.T) {
 	require.NoError(t, err)
 	c := harness.Use(s)
 	assert.Equal(t, c.ConfDir, string(confDir))
-
-	shuffle, err := c.Config(t).Int("mapreduce.shuffle.port", 0)
-	require.NoError(t, err)
-	listeners := listenersOf(t, processesIn(dir))
-	assert.Greater(t, len(listeners), 10)
-	for port, onLoopback := range listeners {
-		assert.Equal(t, port != shuffle, onLoopback, "port %d is on loopback", port)
-	}
+	assertOnLoopback(t, c)
 
 	// A task's command is as far from the daemons as a process gets.
 	work := c.Dir(t)

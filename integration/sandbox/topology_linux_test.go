@@ -17,10 +17,18 @@ import (
 // These tests judge the sandbox with Hadoop's own client alone.
 
 func TestEveryOptionAtOnceSurvivesFailovers(t *testing.T) {
-	c := harness.Start(t, sandbox.Options{
-		Kerberos: true, Protection: "privacy", KMS: true, Timeline: true, NameNodeHA: true, ResourceManagerHA: true, Federation: true,
-	})
-	ctx, s := t.Context(), c.Sandbox(t)
+	dir := t.TempDir()
+	t.Cleanup(func() { _ = sandbox.Stop(dir) })
+	withTools(t, "sandbox", "up", "--dir", dir, "--kerberos", "--protection", "privacy",
+		"--kms", "--timeline", "--namenode-ha", "--resourcemanager-ha", "--federation").MustRun()
+	s, err := sandbox.Open(dir)
+	require.NoError(t, err)
+	ctx, c := t.Context(), harness.Use(s)
+	assert.Equal(t, "privacy", c.Config(t).Get("hadoop.rpc.protection"))
+	assert.True(t, c.Config(t).Bool("yarn.timeline-service.enabled", false))
+	assert.Contains(t, harness.Gosubmit(t, "sandbox", "env", "--dir", dir, "--user", "bob").MustRun().Stdout, s.TicketCache("bob"))
+	assertOnLoopback(t, c)
+
 	roleOf := func(tool, id string) string {
 		return c.As(sandbox.Superuser).Java(t, tool, "-D", "dfs.nameservices=ns1", "-getServiceState", id).MustRun().Stdout
 	}
