@@ -35,6 +35,7 @@ var scenarios = []scenario{
 	{"listing", (*bench).listings},
 	{"service", (*bench).service},
 	{"job", (*bench).wholeJob},
+	{"tasks", (*bench).taskCPU},
 }
 
 // options are the command's flags.
