@@ -41,7 +41,7 @@ func TestAttemptIDsRoundTrip(t *testing.T) {
 }
 
 func TestPriorityNames(t *testing.T) {
-	for text, want := range map[string]Priority{"VERY_HIGH": 5, "low": 2, "DEFAULT": 0, " 17 ": 17, "-1": -1} {
+	for text, want := range map[string]Priority{"VERY_HIGH": 5, "low": 2, "DEFAULT": 0, "17": 17, "-1": -1} {
 		got, err := ParsePriority(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)

@@ -30,7 +30,6 @@ var (
 	mapsOnly   = []string{"-reducer", "NONE"}
 	oneAttempt = []string{"-D", "mapreduce.map.maxattempts=1", "-D", "mapreduce.am.max-attempts=1"}
 	uber       = []string{"-D", "mapreduce.job.ubertask.enable=true"}
-	parked     = []string{"-D", "mapreduce.job.queuename=parked"}
 )
 
 // paths returns the options for a job that reads one file as one split.

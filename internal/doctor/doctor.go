@@ -131,8 +131,8 @@ func (e *examination) login() Finding {
 	if full := e.session.FullUser(); full != who {
 		who += " (" + full + ")"
 	}
-	if _, real := e.session.RealUser(); real != e.session.FullUser() {
-		who += ", impersonated by " + real
+	if _, proxy := e.session.RealUser(); proxy != e.session.FullUser() {
+		who += ", impersonated by " + proxy
 	}
 	method, expires := e.session.Login()
 	if expires.IsZero() {

@@ -146,7 +146,9 @@ func TestWaitsForLogsOnTheirWayToHDFS(t *testing.T) {
 
 func TestFaultyNodeGivesWayToAggregatedLogs(t *testing.T) {
 	for problem, answer := range map[string]http.HandlerFunc{
-		"not authorized":        func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "User [bob] is not authorized", 500) },
+		"not authorized": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "User [bob] is not authorized", http.StatusInternalServerError)
+		},
 		"not a container's log": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "<html>log in</html>") },
 		"unexpected EOF":        func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "LogLength:9\nLogContents:\ncut") },
 	} {
