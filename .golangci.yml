@@ -40,25 +40,26 @@ linters:
           deny:
             - {pkg: github.com/gosubmit/gosubmit/sandbox, desc: imports point down}
         below-cli:
-          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**"]
+          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/internal/fsshell/**"]
           deny:
             - {pkg: github.com/gosubmit/gosubmit/internal/cli, desc: imports point down}
             - {pkg: github.com/gosubmit/gosubmit/internal/display, desc: imports point down}
             - {pkg: github.com/gosubmit/gosubmit/internal/doctor, desc: imports point down}
+            - {pkg: github.com/gosubmit/gosubmit/internal/fsshell, desc: imports point down}
         below-jobsubmit:
-          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/jobsubmit/**"]
+          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/internal/fsshell/**", "!${base-path}/jobsubmit/**"]
           deny:
             - {pkg: github.com/gosubmit/gosubmit/jobsubmit, desc: imports point down}
         below-hdfsinput:
-          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**"]
+          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/internal/fsshell/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**"]
           deny:
             - {pkg: github.com/gosubmit/gosubmit/hdfsinput, desc: imports point down}
         below-cache:
-          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**", "!${base-path}/cache/**"]
+          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/internal/fsshell/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**", "!${base-path}/cache/**"]
           deny:
             - {pkg: github.com/gosubmit/gosubmit/cache, desc: imports point down}
         below-cluster:
-          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**", "!${base-path}/cache/**", "!${base-path}/cluster/**"]
+          files: ["$all", "!$test", "!${base-path}/integration/**", "!${base-path}/examples/**", "!${base-path}/cmd/**", "!${base-path}/mr/**", "!${base-path}/sandbox/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/display/**", "!${base-path}/internal/doctor/**", "!${base-path}/internal/fsshell/**", "!${base-path}/jobsubmit/**", "!${base-path}/hdfsinput/**", "!${base-path}/cache/**", "!${base-path}/cluster/**"]
           deny:
             - {pkg: github.com/gosubmit/gosubmit/cluster, desc: imports point down}
         offline:

@@ -58,7 +58,8 @@ func expand(all []series) iter.Seq[splitcompat.Split] {
 				}
 				start := s.start + i*s.length
 				split := splitcompat.Split{Class: s.form.class, Tag: s.form.tag, Length: s.length}
-				split.Ranges, spare = append(spare[:0:1], splitcompat.Range{Path: s.file.Path, Start: start, Length: s.length}), spare[1:]
+				spare[0] = splitcompat.Range{Path: s.file.Path, Start: start, Length: s.length}
+				split.Ranges, spare = spare[:1:1], spare[1:]
 				if s.form.hosts != nil && s.length > 0 {
 					split.Hosts = s.form.hosts(&blocks, start, s.length)
 				}

@@ -228,8 +228,8 @@ func (in *invocation) getmerge() error {
 		}
 		return nil
 	})
-	if in.status != 0 || in.ctx.Err() != nil {
-		return nil
+	if err := in.ctx.Err(); err != nil || in.status != 0 { // a part would pass for the whole
+		return err
 	}
 	if err := dest.store.makeDirs(in.ctx, dest.parent()); err != nil {
 		return err

@@ -95,7 +95,7 @@ func translate(pattern string) (string, error) {
 			inClass = token == "["
 		case token == "!" && inClass && pattern[i-1] == '[':
 			token = "^"
-		case strings.Contains(".$()|+", token), token == "^" && !inClass:
+		case len(token) == 1 && strings.ContainsAny(token, ".$()|+"), token == "^" && !inClass:
 			token = `\` + token
 		}
 		expr.WriteString(token)

@@ -122,7 +122,7 @@ func (d *download) Read(p []byte) (int, error) {
 		return 0, fs.ErrClosed
 	}
 	n, err := d.file.Read(p)
-	if err == nil || err == io.EOF {
+	if err == nil || err == io.EOF { //nolint:errorlint // A wrapped one is a DataNode's.
 		return n, err
 	}
 	err, dataNode := d.bridge.cause(err)
