@@ -10,7 +10,6 @@ import (
 
 	"github.com/gosubmit/gosubmit/integration/internal/harness"
 	"github.com/gosubmit/gosubmit/jobsubmit"
-	"github.com/gosubmit/gosubmit/sandbox"
 )
 
 func TestDriverGetsWhatItNeedsAndIsHeardAsItRuns(t *testing.T) {
@@ -99,19 +98,4 @@ func TestKillReachesTheDriversJob(t *testing.T) {
 	result := run.Wait()
 	assert.Equal(t, 1, result.Status)
 	assert.Contains(t, result.Stderr, "ended as KILLED before its driver was done")
-}
-
-// The sandbox gives masters 8 GiB. Nothing else uses its queue "restricted".
-func TestQueueTooSmallForLauncherAndJob(t *testing.T) {
-	s := newSite(t, "a\n")
-	s.Sandbox(t)
-	s.Cluster = s.As(sandbox.Superuser)
-	running := s.jar("-Dgosubmit.launcher.queue-patience=1s", probeJar(t), "Probe",
-		"-Dmapreduce.job.queuename=restricted", "-Dyarn.app.mapreduce.am.resource.mb=8192", "queue-job", s.dir, "restricted").Start()
-	launcher, child := s.attach(running.AwaitStderr(launcherID)[1]), s.attach(running.AwaitStderr(childID)[1])
-	run := running.Wait()
-	assert.Equal(t, 1, run.Status)
-	assert.Regexp(t, `WARN gosubmit: the queue is too small .*`+child.ID().String()+` waits .*AM resource limit exceeded`, run.Stderr)
-	assert.Contains(t, run.Stderr, "so both were killed; send the launcher to another queue with -D gosubmit.launcher.queue=NAME")
-	s.assertKilled(launcher, child)
 }

@@ -2,6 +2,8 @@ package drivers
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,11 +36,17 @@ func TestWordCountOfHadoopsExamples(t *testing.T) {
 	assert.Contains(t, again.Stderr, "completed successfully")
 }
 
-func TestDriverOfTheJavaExample(t *testing.T) {
-	s := newSite(t, "The whale and the sea\n")
-	s.Put(t, s.dir+"/words.txt", "the\nand\n")
-	jar := harness.Jar(t, harness.CompileJava(t, "../../examples/java-wordcount/src/main/java/example/*.java"))
-	run := s.jar(jar, "example.Driver", uber, s.dir+"/words.txt", s.dir+"/in", s.dir+"/out").MustRun()
-	assert.Equal(t, "Skipped 3 stop words.\n", run.Stdout)
-	assert.Equal(t, "sea\t1\nwhale\t1\n", s.ReadOutput(t, s.dir+"/out"))
+func TestOnlyTheStreamingJarNeedsNoLauncher(t *testing.T) {
+	s := newSite(t, "a\n")
+	planned := func(name, jar string, args ...string) string {
+		require.NoError(t, os.Symlink(jar, filepath.Join(s.local, name)))
+		s.jar(append([]string{"--dry-run", name + ".plan", name}, args...)...).MustRun()
+		config, err := os.ReadFile(filepath.Join(s.local, name+".plan", "job.xml"))
+		require.NoError(t, err)
+		return string(config)
+	}
+	streaming := planned("renamed.jar", harness.Hadoop(t).StreamingJar(), "-input", s.dir+"/in", "-output", s.dir+"/out", "-mapper", "cat")
+	assert.Contains(t, streaming, "streaming.PipeMapper")
+	assert.Contains(t, streaming, "/job.jar")
+	assert.Contains(t, planned("hadoop-streaming-tools.jar", harness.Hadoop(t).ExamplesJar(), "wordcount"), "gosubmit.Launcher")
 }

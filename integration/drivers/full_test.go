@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -14,7 +15,17 @@ import (
 
 	"github.com/gosubmit/gosubmit/integration/internal/harness"
 	"github.com/gosubmit/gosubmit/jobsubmit"
+	"github.com/gosubmit/gosubmit/sandbox"
 )
+
+func TestDriverOfTheJavaExample(t *testing.T) {
+	s := newSite(t, "The whale and the sea\n")
+	s.Put(t, s.dir+"/words.txt", "the\nand\n")
+	jar := harness.Jar(t, harness.CompileJava(t, "../../examples/java-wordcount/src/main/java/example/*.java"))
+	run := s.jar(jar, "example.Driver", uber, s.dir+"/words.txt", s.dir+"/in", s.dir+"/out").MustRun()
+	assert.Equal(t, "Skipped 3 stop words.\n", run.Stdout)
+	assert.Equal(t, "sea\t1\nwhale\t1\n", s.ReadOutput(t, s.dir+"/out"))
+}
 
 func TestGrepChainsTwoJobs(t *testing.T) {
 	s := newSite(t, "whale whaler whale sea\n")
@@ -104,5 +115,33 @@ func TestYarnKillReachesTheDriversJob(t *testing.T) {
 	kill.Path = filepath.Join(s.local, "yarn")
 	require.NoError(t, os.Symlink(harness.Binary(t), kill.Path))
 	kill.MustRun()
+	s.assertKilled(launcher, child)
+}
+
+func TestJarInHDFSInTheBackground(t *testing.T) {
+	s := newSite(t, "")
+	s.gosubmit("fs", "-put", harness.Hadoop(t).ExamplesJar(), s.dir+"/examples.jar").MustRun()
+	launcher := strings.TrimSpace(s.jar("-background", "hdfs://"+s.dir+"/examples.jar").MustRun().Stdout)
+	s.attach(launcher)
+	run, want := s.gosubmit("job", "wait", launcher).Run(), s.Java(t, "jar", harness.Hadoop(t).ExamplesJar()).Run()
+	assert.Equal(t, want.Status, run.Status, run.Stderr)
+	assert.Equal(t, want.Stdout, run.Stdout)
+	assert.Contains(t, run.Stdout, "Valid program names are:")
+}
+
+// The sandbox gives masters 8 GiB. Nothing else uses its queue "restricted".
+func TestQueueTooSmallForLauncherAndJob(t *testing.T) {
+	s := newSite(t, "a\n")
+	s.Sandbox(t)
+	s.Cluster = s.As(sandbox.Superuser)
+	running := s.jar("-Dgosubmit.launcher.queue-patience=-1", probeJar(t), "Probe",
+		"-Dmapreduce.job.queuename=restricted", "-Dyarn.app.mapreduce.am.resource.mb=8192", "queue-job", s.dir, "restricted").Start()
+	launcher, child := s.attach(running.AwaitStderr(launcherID)[1]), s.attach(running.AwaitStderr(childID)[1])
+	running.AwaitStderr(`WARN gosubmit: the queue is too small .*` + child.ID().String() + ` waits .*AM resource limit exceeded`)
+	assert.Regexp(t, child.ID().String()+`\s+waits\s+for\s+room`, s.gosubmit("job", "why", launcher.ID().String()).MustRun().Stdout)
+
+	impatient := s.gosubmit("job", "wait", "-Dgosubmit.launcher.queue-patience=1s", launcher.ID().String()).Run()
+	assert.Equal(t, 1, impatient.Status)
+	assert.Contains(t, impatient.Stderr, "so both were killed; send the launcher to another queue with -D gosubmit.launcher.queue=NAME")
 	s.assertKilled(launcher, child)
 }
