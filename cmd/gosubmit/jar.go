@@ -38,7 +38,7 @@ cannot see this machine's disk: ship the files that it reads with -files.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cli.UseHadoopLines(cmd.Root())
 			if len(args) == 0 {
-				return errors.New("no jar: write gosubmit jar JAR [MAIN] ARGUMENT...")
+				return errors.New("no jar: write gosubmit jar JAR [MAIN] [ARGUMENT...]")
 			}
 			if words, ok := asStreaming(args[0]); ok {
 				return runAgain(cmd, slices.Concat(words, args[1:]))
