@@ -80,11 +80,10 @@ func (k *kdc) command(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (k *kdc) run(name string, args ...string) string {
+func (k *kdc) run(name string, args ...string) {
 	k.t.Helper()
 	out, err := k.command(name, args...).CombinedOutput()
 	require.NoError(k.t, err, "%s: %s", name, out)
-	return string(out)
 }
 
 func (k *kdc) admin(realm, query string) {

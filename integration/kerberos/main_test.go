@@ -50,9 +50,9 @@ func withTokens(t *testing.T, c *harness.Cluster, file string) cluster.Options {
 	return cluster.Options{Config: c.Config(t), TokenFiles: []string{file}, Krb5Config: os.DevNull, TicketCache: file + ".no-cache"}
 }
 
-func tokenFile(t *testing.T, c *harness.Cluster, paths ...string) string {
+func tokenFile(t *testing.T, c *harness.Cluster) string {
 	file := filepath.Join(t.TempDir(), "tokens")
-	require.NoError(t, c.Connect(t).WriteTokenFile(t.Context(), file, paths...))
+	require.NoError(t, c.Connect(t).WriteTokenFile(t.Context(), file))
 	return file
 }
 
