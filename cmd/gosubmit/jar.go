@@ -33,7 +33,7 @@ Its exit status becomes ours. Hadoop's streaming jar means "gosubmit streaming".
 Options before JAR are gosubmit's, and the words after it are the driver's. The driver
 cannot see this machine's disk: ship the files that it reads with -files.`,
 		Example: `  gosubmit jar hadoop-mapreduce-examples.jar grep books matches 'whal[a-z]+'
-  gosubmit jar --timeout 2h -files stop.txt wordcount.jar example.Driver stop.txt books counts`,
+  gosubmit jar --timeout 2h -files rules.ini etl.jar com.example.Nightly rules.ini /logs/01/31`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			cli.UseHadoopLines(cmd.Root())
