@@ -80,7 +80,7 @@ func (b *bridge) close() {
 
 // cause returns what lies behind an error of the library, and whether that is
 // a DataNode's failure.
-func (b *bridge) cause(err error) (cause error, dataNode bool) { //nolint:revive,staticcheck // The error is the result.
+func (b *bridge) cause(err error) (cause error, dataNode bool) { //nolint:revive // The error is the result.
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {

@@ -133,7 +133,7 @@ func TestDataNodeProtectionNeedsKerberos(t *testing.T) {
 	} {
 		tuning, err := readTuning(site(pairs))
 		require.NoError(t, err)
-		assert.Equal(t, want, fmt.Sprint(tuning.hdfs.Protection), pairs)
+		assert.Equal(t, want, fmt.Sprintf("%v", tuning.hdfs.Protection), pairs)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net"
 	"sync"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -113,7 +112,7 @@ func (p *Proxy) serve(client net.Conn) {
 func (l *link) send(way Direction, piece []byte) bool {
 	p := l.proxy
 	p.mu.Lock()
-	delay, stalled := p.delay, p.stalled
+	stalled := p.stalled
 	if f := &p.flips[way]; f.due && f.fromEnd < len(piece) {
 		piece[len(piece)-1-f.fromEnd] ^= 1
 		f.due = false
@@ -125,7 +124,6 @@ func (l *link) send(way Direction, piece []byte) bool {
 	if stalled {
 		return true
 	}
-	time.Sleep(delay)
 	_, err := l.ends[way].Write(piece)
 	return err == nil
 }

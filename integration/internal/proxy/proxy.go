@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,7 +29,6 @@ type Proxy struct {
 	accepted  int
 	calls     []Call
 	intercept func(Call) Action
-	delay     time.Duration
 	stalled   bool
 	traffic   [2][]byte // by Direction
 	flips     [2]flip
@@ -139,30 +137,12 @@ func (p *Proxy) Cut() {
 	}
 }
 
-// Delay holds up all that passes, in each direction.
-func (p *Proxy) Delay(d time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.delay = d
-}
-
 // Intercept has decide say what happens to each call from now on. The call
 // waits meanwhile, so decide may also fail a daemon over. Nil passes all.
 func (p *Proxy) Intercept(decide func(Call) Action) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.intercept = decide
-}
-
-// At applies action to the nth call from now, counting from 1, and passes the others.
-func (p *Proxy) At(n int, action Action) {
-	n += len(p.Calls())
-	p.Intercept(func(call Call) Action {
-		if call.N == n {
-			return action
-		}
-		return Pass
-	})
 }
 
 // FlipBit damages the next IPC frame that goes one way, or the next piece of
