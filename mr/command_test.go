@@ -51,7 +51,7 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		{singleCommand(count), "-output b", "no input: pass -input PATH"},
 		{singleCommand(count), "-input a", "no output directory"},
 		{singleCommand(count), "a b", `unexpected argument "a"`},
-		{singleCommand(count), "-input a -ouput b", "did you mean -output?"},
+		{singleCommand(count), "-input a -outpt b", "did you mean -output?"},
 		{singleCommand(count), "-input a -output b -reduces -1", "mapreduce.job.reduces is -1"},
 		{singleCommand(count), "-input a -output b --task-binary launch.sh", "launch.sh is not a Linux executable: build one"},
 		{singleCommand(count), "-input a -output b --task-binary nope", "the task binary: open nope"},
