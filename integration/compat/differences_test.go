@@ -50,6 +50,7 @@ var differences = []difference{
 	{"`-cmdenv` variables are sorted", "environment out of order", "conf stream.addenvironment", "B=2 A=1", "A=1 B=2"},
 	{"A libjar in HDFS", "a libjar in place", `conf mapreduce.job.cache.files.*`, noPart, `,[^,]+$`},
 	{"A libjar in HDFS", "a libjar in place", resourceOf + `\[lib.jar\].*`, nothing, anything},
+	{"`tmpfiles`", "job file, new API", "conf tmpfiles", "^file://", "^file:"},
 	{"that the client lacks", "a variable that the client lacks", variableOf + `\[A\].value`, noPart, `\$COMPAT_UNSET`},
 	{"Line breaks", "options on two lines", command, "\n-ea", " -ea"},
 	{"`mapreduce.client.genericoptionsparser.used`", "", "conf mapreduce.client.genericoptionsparser.used", nothing, "^true$"},
