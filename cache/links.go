@@ -63,7 +63,7 @@ func checkLink(link string) error {
 	case at >= 0:
 		char, _ := utf8.DecodeRuneInString(link[at:])
 		if char == ':' {
-			return fmt.Errorf("Hadoop's names cannot hold a colon, as %q does", link)
+			return fmt.Errorf("a name in Hadoop cannot hold a colon, as %q does", link)
 		}
 		return fmt.Errorf("the nodes' launch script cannot make a link with %q in its name, as in %q", char, link)
 	case path.IsAbs(link) || clean == "." || slices.Contains(strings.Split(clean, "/"), ".."):
@@ -91,7 +91,7 @@ func (c claim) String() string {
 	if glob.HasWildcard(c.resource.Path) {
 		return fmt.Sprintf("%s (%s)", c.resource.request, c.file.path)
 	}
-	return c.resource.request.String()
+	return c.resource.String()
 }
 
 // agrees reports whether both put the same thing under the name, as when one

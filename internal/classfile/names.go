@@ -46,7 +46,7 @@ func (p *Path) Nearest(name string) []string {
 	slices.Sort(nearest)
 	users := slices.DeleteFunc(slices.Clone(nearest), p.IsHadoops)
 	hadoops := slices.DeleteFunc(nearest, func(class string) bool { return !p.IsHadoops(class) })
-	nearest = append(users, hadoops...)
+	nearest = slices.Concat(users, hadoops)
 	return nearest[:min(len(nearest), maxNearest)]
 }
 
