@@ -12,12 +12,13 @@ builds:
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=true]
     ldflags: [-s, -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64_v1, linux_arm64_v8.0, darwin_amd64_v1, darwin_arm64_v8.0, windows_amd64_v1]
 
 archives:
   - format_overrides:
       - {goos: windows, formats: [zip]}
-    builds_info: {owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}"}
+    builds_info: {owner: root, group: root, mode: 0755}
     files:
       - src: README.md
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}"}
