@@ -46,7 +46,7 @@ func cacheCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.show(cmd, "removed", func(c *jobsubmit.Client, ctx context.Context) ([]jobsubmit.KeptFile, error) { //nolint:revive // The shape of a method.
+			return o.show(cmd, "removed", func(c *jobsubmit.Client, ctx context.Context) ([]jobsubmit.KeptFile, error) {
 				return c.PruneKept(ctx, age)
 			})
 		},
