@@ -41,7 +41,10 @@ func TestWhatATaskFinds(t *testing.T) {
 		"a.zip": zipOf(t, "in", "zip"), "a.jar": zipOf(t, "in", "jar"), "a.tar": tarOf(t, "in", "tar"),
 		"a.tar.gz": gzipOf(t, tarOf(t, "in", "tar.gz")), "a.tgz": gzipOf(t, tarOf(t, "in", "tgz")),
 		"lib/one.jar": zipOf(t, "one.res", "1"), "lib/two.jar": zipOf(t, "two.res", "2"), "classes/three.res": "3",
+		"données/stop wörter.txt": "accents", "tree/辞書 🙂": "inside", "база 1.zip": zipOf(t, "in", "Cyrillic"), "lib/fünf 5.jar": zipOf(t, "five.res", "5"),
 	})
+	c.Put(t, dir+"/表 1", "non-ASCII in place")
+	c.Put(t, dir+"/sechs ü.jar", zipOf(t, "six.res", "6"))
 	c.Put(t, dir+"/table", "in place")
 	c.Put(t, dir+"/old", "old key")
 	c.Put(t, dir+"/old.zip", zipOf(t, "in", "old archive"))
@@ -52,15 +55,18 @@ func TestWhatATaskFinds(t *testing.T) {
 		"file t": "in place", "file o": "old key", "file oldzip/in": "old archive",
 		"file a.zip/in": "zip", "file j/in": "jar", "file a.tar/in": "tar", "file env/in": "tar.gz", "file a.tgz/in": "tgz",
 		"resource one.res": "1", "resource two.res": "2", "resource three.res": "3", "resource four.res": "4", "resource in": "missing",
-		"local archives": "oldzip|a.zip|j|a.tar|env|a.tgz|",
-		"local files":    "o|a b.txt|100%.txt|it's (1).txt|log.txt|conf|etc/other|tree|1.ini|2.ini|t|*!|four.jar|",
+		"file stop wörter.txt": "accents", "file tree/辞書 🙂": "inside", "file 表 1": "non-ASCII in place", "file né/lien 🙂": "first",
+		"file база 1.zip/in": "Cyrillic", "resource five.res": "5", "resource six.res": "6",
+		"local archives": "oldzip|a.zip|j|a.tar|env|a.tgz|база 1.zip|",
+		"local files":    "o|a b.txt|100%.txt|it's (1).txt|log.txt|conf|etc/other|tree|1.ini|2.ini|t|stop wörter.txt|表 1|né/lien 🙂|*!|four.jar|sechs ü.jar|",
 	}
 	c.Put(t, dir+"/in", want.questions())
 
 	cmd := c.Gosubmit(t, "run", "--jar", probeJar(t), "--mapper", "Probe", "--reduces", "0", "--input", dir+"/in", "--output", dir+"/out",
 		"-D", "mapred.cache.files="+dir+"/old#o", "-D", "mapred.cache.archives="+dir+"/old.zip#oldzip",
 		"-files", "my dir/a b.txt,100%.txt,it's (1).txt,log-03:52.txt#log.txt,a/conf,b/conf#etc/other", "-files", "tree,rules/*.ini,hdfs://"+dir+"/table#t",
-		"-archives", "a.zip,a.jar#j,a.tar,a.tar.gz#env,a.tgz", "-libjars", "lib/*,classes,hdfs://"+dir+"/four.jar")
+		"-archives", "a.zip,a.jar#j,a.tar,a.tar.gz#env,a.tgz", "-libjars", "lib/*,classes,hdfs://"+dir+"/four.jar",
+		"-files", "données/stop wörter.txt,hdfs://"+dir+"/表 1,a/conf#né/lien 🙂", "-archives", "база 1.zip", "-libjars", "hdfs://"+dir+"/sechs ü.jar")
 	cmd.Dir = local
 	cmd.MustRun()
 	assert.Equal(t, want, answersIn(c.ReadOutput(t, dir+"/out")))
