@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // The site files that go with Hadoop's four files of defaults.
@@ -145,8 +146,21 @@ func (c *Config) add(p *parser, src *source) error {
 	return nil
 }
 
+// unwrappedKeys hold names or paths, and Hadoop does not trim them. An editor that
+// puts such a value on a line of its own would make the line breaks a part of it.
+var unwrappedKeys = []string{
+	"mapreduce.job.queuename", "mapreduce.job.jar", "mapreduce.job.working.dir", "yarn.app.mapreduce.am.staging-dir",
+	"mapreduce.input.fileinputformat.inputdir", "mapreduce.output.fileoutputformat.outputdir",
+	"yarn.app.mapreduce.am.log.level", "mapreduce.map.log.level", "mapreduce.reduce.log.level",
+	"mapreduce.job.node-label-expression", "yarn.app.mapreduce.am.env", "yarn.app.mapreduce.am.admin.user.env",
+	"mapreduce.map.env", "mapreduce.reduce.env", "mapreduce.admin.user.env",
+}
+
 func (c *Config) apply(p property, site string) {
 	key := canonical(p.name)
+	if slices.Contains(unwrappedKeys, key) && strings.Contains(p.value, "\n") {
+		p.value = trim(p.value)
+	}
 	old, isSet := c.settings[key]
 	switch {
 	case !p.hasValue, isSet && !old.fromFile():

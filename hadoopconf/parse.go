@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 )
 
 // property is one <property> element.
@@ -157,6 +158,8 @@ func (p *parser) element(src *source, start xml.StartElement, offset int64) erro
 		return p.field(src, tag)
 	case p.current != nil && tag != "description" && tag != "source" && tag != "tag":
 		p.strayTag = tag
+	case strings.EqualFold(tag, "property"):
+		p.warnf(src.position(), "ignoring <%s>: Hadoop knows only <property>, in lower case", tag)
 	}
 	return p.content(src, p.element)
 }
@@ -180,6 +183,10 @@ func (p *parser) property(src *source, start xml.StartElement, offset int64) err
 	case trim(prop.name) != "":
 		if !p.hadValue && p.strayTag != "" {
 			p.warnf(prop.at, "%s has <%s> but no <value>", prop.name, p.strayTag)
+		}
+		// A name that was copied from a web page may bring a no-break space along.
+		if strings.ContainsFunc(trim(prop.name), func(r rune) bool { return !unicode.IsPrint(r) }) {
+			p.warnf(prop.at, "the name %q holds an invisible character, which makes it another key", prop.name)
 		}
 		p.properties = append(p.properties, *prop)
 	case prop.hasValue || p.strayTag != "":

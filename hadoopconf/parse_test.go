@@ -57,6 +57,20 @@ func TestFormsOfAProperty(t *testing.T) {
 	assert.Empty(t, c.Warnings())
 }
 
+func TestNameOrPathOnALineOfItsOwn(t *testing.T) {
+	c := files{mapredSite: site(
+		prop("mapred.job.queue.name", "\n  etl\n"),
+		prop("yarn.app.mapreduce.am.staging-dir", "\r\n\t/user\r\n"),
+		prop("mapreduce.output.fileoutputformat.outputdir", "/ends in a space "),
+		prop("mapreduce.map.env", "\n  HADOOP_MAPRED_HOME=/opt/hadoop\n"),
+		prop("textinputformat.record.delimiter", "\n\n"),
+	)}.load(t)
+	assert.Equal(t, map[string]string{
+		"mapreduce.job.queuename": "etl", "yarn.app.mapreduce.am.staging-dir": "/user", "mapreduce.map.env": "HADOOP_MAPRED_HOME=/opt/hadoop",
+		"mapreduce.output.fileoutputformat.outputdir": "/ends in a space ", "textinputformat.record.delimiter": "\n\n",
+	}, explicit(c))
+}
+
 func TestIncludes(t *testing.T) {
 	elsewhere := filepath.Join(files{"x y.xml": site(prop("url", "1"))}.write(t), "x y.xml")
 	c := files{
@@ -163,7 +177,10 @@ func TestWhatHadoopIgnoresSilentlyIsAWarning(t *testing.T) {
 		"<property><name>a</name><value>1</value><name>b</name></property>":       "ignoring a, because its <property> has a second <name>",
 		"<property><name>a</name>" + prop("b", "2") + "</property>":               "ignoring a, because another <property> begins inside it",
 		"<property><name>a</name><value>1</value><final>True </final></property>": "this property is not final",
-		prop("yarn.resourcemanager.ha.enabled", "yes"):                            `is "yes", which is not true or false`,
+		"<Property><Name>a</Name><Value>1</Value></Property>":                     "ignoring <Property>",
+		prop("a\u00a0", "1"):                           `the name "a\u00a0" holds an invisible character`,
+		prop("mapred.input.dir.recursive", "1"):        `input.dir.recursive (`,
+		prop("yarn.resourcemanager.ha.enabled", "yes"): `is "yes", which is not true or false`,
 	}
 	for element, want := range tests {
 		warnings := files{coreSite: site(element)}.load(t).Warnings()

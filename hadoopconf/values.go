@@ -42,12 +42,21 @@ func parseBool(text string) (value, ok bool) {
 	return text == "true", text == "true" || text == "false"
 }
 
+// otherSwitches are those that a client reads and the table of defaults lacks.
+var otherSwitches = []string{
+	"mapreduce.input.fileinputformat.input.dir.recursive", "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs",
+	"mapred.mapper.new-api", "mapred.reducer.new-api", "mapreduce.job.user.classpath.first", "mapreduce.job.jobjar.visibility",
+	"mapreduce.job.ubertask.enable", "yarn.app.mapreduce.am.profile", "mapreduce.job.am-access-disabled",
+	"mapreduce.pipes.isjavarecordreader", "mapreduce.pipes.isjavamapper", "mapreduce.pipes.isjavareducer", "mapreduce.pipes.isjavarecordwriter",
+	"dfs.client.retry.policy.enabled", "hadoop.ssl.require.client.cert",
+}
+
 // unreadableBooleans describes the known switches whose value is neither true
 // nor false, such as "yes".
 func (c *Config) unreadableBooleans() []string {
 	var problems []string
 	for key := range c.settings {
-		if _, isSwitch := parseBool(defaults[key].value); !isSwitch {
+		if _, isSwitch := parseBool(defaults[key].value); !isSwitch && !slices.Contains(otherSwitches, key) {
 			continue
 		}
 		value := c.Trimmed(key)
