@@ -133,6 +133,13 @@ func TestLibJarsWildcard(t *testing.T) {
 	}
 }
 
+func TestDirectoryOfJarsIsWarnedOf(t *testing.T) {
+	f := newFixture(t, "lib/a.jar", "classes/A.class")
+	f.stage(Set{LibJars: f.list("classes,lib")})
+	assert.Equal(t, 1, strings.Count(f.warnings.String(), "not on the classpath"))
+	assert.Contains(t, f.warnings.String(), "lib/*")
+}
+
 func TestVisibility(t *testing.T) {
 	f := newFixture(t)
 	f.hdfs.put("/home", cluster.FileInfo{IsDir: true, Mode: 0o700}, "")
@@ -172,7 +179,10 @@ func TestLimits(t *testing.T) {
 func TestRefusalsNameTheEntryAndTheWayOut(t *testing.T) {
 	f := newFixture(t, "a,b.txt", "two/1", "two/2", "colon/a:b", "loop/x", "here")
 	require.NoError(t, os.Symlink(".", "loop/self"))
+	f.remote("/only/in/hdfs")
 	for list, want := range map[string]string{
+		"/only/in/hdfs":  "for the cluster's, write hdfs://nn/only/in/hdfs",
+		"a.jar:b.jar":    "put commas between the entries",
 		"a,b.txt":        "write its comma as %2C",
 		"*.nothing":      `-files "*.nothing": the pattern matches nothing`,
 		"two/*#one":      "#one can name only one",

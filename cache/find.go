@@ -121,6 +121,14 @@ func (p *planner) explain(ctx context.Context, r request, failure error) error {
 		}
 		return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	}
+	if strings.Contains(r.Path, ".jar:") {
+		return fmt.Errorf("%s: %w: put commas between the entries, not colons", name, fs.ErrNotExist)
+	}
+	if remote, err := p.fsys.Qualify(r.Path); err == nil && path.IsAbs(r.Path) && !strings.HasPrefix(r.Path, "//") {
+		if _, err := p.fsys.Stat(ctx, remote); err == nil {
+			return fmt.Errorf("%s: %w on this machine: for the cluster's, write %s", name, fs.ErrNotExist, remote)
+		}
+	}
 	siblings, _ := s.list(ctx, path.Dir(name)) // for a hint only
 	for _, f := range siblings {
 		if strings.HasPrefix(f.path, name+",") {
@@ -163,7 +171,7 @@ func (p *planner) findWildcard(ctx context.Context, r request, dirName string) (
 	}
 	var jars []*resource
 	for _, f := range files {
-		if ext := path.Ext(f.path); ext == ".jar" || ext == ".JAR" {
+		if f.isJar() {
 			jars = append(jars, &resource{request: r, file: f})
 		}
 	}

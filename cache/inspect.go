@@ -31,6 +31,9 @@ func (p *planner) inspect(ctx context.Context, r *resource) (err error) {
 			return err
 		}
 	}
+	if r.kind == libJar && slices.ContainsFunc(r.contents, func(f file) bool { return f.isJar() && r.below(f) == f.name() }) {
+		r.warn("the jars in a directory are not on the classpath: name them, as in %q", join(r.file.path, "*"))
+	}
 	if r.kind == archive && !r.file.isDir() && r.file.mode.IsRegular() {
 		r.checkArchive(ctx)
 	}

@@ -36,6 +36,7 @@ type file struct {
 
 func (f file) name() string     { return f.path[strings.LastIndexByte(f.path, '/')+1:] }
 func (f file) isDir() bool      { return f.mode.IsDir() }
+func (f file) isJar() bool      { return path.Ext(f.path) == ".jar" || path.Ext(f.path) == ".JAR" }
 func (f file) is(g file) bool   { return f.store == g.store && f.path == g.path }
 func (f file) onCluster() bool  { _, ok := f.store.(*clusterStore); return ok }
 func (f file) onThisHost() bool { return f.store == localStore{} }
