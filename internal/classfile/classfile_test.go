@@ -179,6 +179,13 @@ func TestNames(t *testing.T) {
 	assert.Equal(t, []string{"a.Job$Map"}, p.Playing(Mapper, "", 5))
 }
 
+// A shell cuts an unquoted z.Job$Map down to z.Job.
+func TestNestedClassesAreOfferedFirst(t *testing.T) {
+	const mapper = "org.apache.hadoop.mapreduce.Mapper"
+	p := pathOf(source{name: "a.Map", super: mapper}, source{name: "z.Aside", super: mapper}, source{name: "z.Job$Map", super: mapper})
+	assert.Equal(t, []string{"z.Job$Map", "z.Aside", "a.Map"}, p.Playing(Mapper, "z.Job", 5))
+}
+
 func TestJobJarHasItsClassesAndLibDirectories(t *testing.T) {
 	inner := zipOf(t, map[string][]byte{"a/Base.class": generic.compile()})
 	jar := zipOf(t, map[string][]byte{

@@ -1,6 +1,7 @@
 package classfile
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -69,22 +70,24 @@ func (p *Path) nearestBy(word string, spell func(class string) string) []string 
 	return nearest
 }
 
-// Playing returns, sorted, up to limit of the added classes that can play the
-// role. It reads a bounded number of them, those of near's package first.
+// Playing returns up to limit of the added classes that can play the role. It
+// reads a bounded number of them: those nested in near, then those of its
+// package, then the rest, each group sorted.
 func (p *Path) Playing(role Role, near string, limit int) []string {
 	const maxRead = 200
 	home := near[:strings.LastIndexByte(near, '.')+1]
-	var nearby, others []string
-	for class := range p.files {
-		if strings.HasPrefix(class, home) {
+	var nested, nearby, others []string
+	for _, class := range slices.Sorted(maps.Keys(p.files)) {
+		switch {
+		case strings.HasPrefix(class, near+"$"):
+			nested = append(nested, class)
+		case strings.HasPrefix(class, home):
 			nearby = append(nearby, class)
-		} else {
+		default:
 			others = append(others, class)
 		}
 	}
-	slices.Sort(nearby)
-	slices.Sort(others)
-	candidates := slices.Concat(nearby, others)
+	candidates := slices.Concat(nested, nearby, others)
 	var classes []string
 	for _, class := range candidates[:min(len(candidates), maxRead)] {
 		l, err := p.Lineage(class)
