@@ -41,6 +41,9 @@ may leave out its package if only one class fits, Hadoop's own included.`,
 				o.program.Reduces = &o.reduces
 			}
 			if o.program.Reducer == "NONE" {
+				if o.reduces != 0 {
+					return fmt.Errorf("--reducer NONE means no reduces, and --reduces asks for %d: keep one", o.reduces)
+				}
 				o.program.Reducer, o.program.Reduces = "", new(0)
 			}
 			o.job.Program = o.program
