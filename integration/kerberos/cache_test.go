@@ -91,3 +91,19 @@ func TestRenewableTicketIsRenewedWithoutWritingTheCache(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, before, after)
 }
+
+func TestRenewalGoesOnWithTheTicketOfALaterKinit(t *testing.T) {
+	t.Parallel()
+	k := startKDC(t, "")
+	k.add("nn/localhost", "")
+	keytab := k.add("alice", "")
+	k.run("kinit", "-l", "1m", "-kt", keytab, "alice")
+	clock := stoppedClock(time.Now())
+	client := k.mustLogin(kerberos.Options{Cache: k.path("cache"), Now: clock.now})
+
+	k.run("kinit", "-l", "2m", "-r", "1h", "-kt", keytab, "alice")
+	second := k.mustLogin(kerberos.Options{Cache: k.path("cache")}).Expiry()
+	clock.set(second.Add(-time.Second))
+	require.NoError(t, reach(t, client, "nn/localhost"))
+	require.Eventually(t, func() bool { return client.Expiry().After(second) }, time.Minute, 10*time.Millisecond)
+}

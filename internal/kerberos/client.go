@@ -41,6 +41,7 @@ type Client struct {
 	stop     context.CancelFunc
 	fetching singleflight.Group // by service
 	renewing sync.WaitGroup
+	reread   chan struct{} // tells keepRenewing that the cache may have had a new ticket
 
 	mu        sync.Mutex
 	tickets   map[string]*ticket // by service
@@ -52,7 +53,7 @@ type Client struct {
 func Login(ctx context.Context, config *Config, opts Options) (*Client, error) {
 	c := &Client{
 		config: config, keytab: opts.Keytab, dial: opts.Dial, now: opts.Now,
-		tickets: map[string]*ticket{}, refused: map[string]bool{},
+		tickets: map[string]*ticket{}, refused: map[string]bool{}, reread: make(chan struct{}, 1),
 	}
 	if c.dial == nil {
 		c.dial = new(net.Dialer).DialContext
@@ -256,6 +257,10 @@ func (c *Client) readCache(ctx context.Context) error {
 			c.tickets[name] = t
 		}
 	}
+	select {
+	case c.reread <- struct{}{}:
+	default:
+	}
 	return nil
 }
 
@@ -274,7 +279,12 @@ func (c *Client) keepRenewing(ctx context.Context) {
 	for {
 		t := c.held(c.homeGranter())
 		if !t.valid(c.now()) || !t.renewUntil.After(t.end) {
-			return
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.reread:
+				continue
+			}
 		}
 		// After a failure, the next try comes a quarter of the way to the end.
 		pause := max(t.refreshAt().Sub(c.now()), t.end.Sub(c.now())/4, 100*time.Millisecond)
