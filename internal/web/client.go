@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -87,6 +86,9 @@ func (t *transport) dialTLS(ctx context.Context, network, addr string) (net.Conn
 	}
 	config = config.Clone()
 	config.ServerName, _, _ = net.SplitHostPort(addr)
+	if !config.InsecureSkipVerify { // Go's own check knows no common names
+		config.InsecureSkipVerify, config.VerifyConnection = true, verifyServer(config.RootCAs, config.ServerName)
+	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	raw, err := t.Dial(ctx, network, addr)
@@ -96,9 +98,6 @@ func (t *transport) dialTLS(ctx context.Context, network, addr string) (net.Conn
 	conn := tls.Client(raw, config)
 	if err := conn.HandshakeContext(ctx); err != nil {
 		raw.Close()
-		if untrusted := (*tls.CertificateVerificationError)(nil); errors.As(err, &untrusted) {
-			err = fmt.Errorf("%w: check the host name, and ssl.client.truststore.location in ssl-client.xml", err)
-		}
 		return nil, err
 	}
 	return conn, nil

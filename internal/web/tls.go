@@ -43,13 +43,27 @@ func TLSConfig(site *hadoopconf.Config) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{certificate}
 	}
 	if strings.EqualFold(conf.Trimmed("hadoop.ssl.hostname.verifier"), "ALLOW_ALL") {
-		config.InsecureSkipVerify = true // the chain is checked below
-		config.VerifyConnection = func(state tls.ConnectionState) error {
-			_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: config.RootCAs, Intermediates: newPool(state.PeerCertificates[1:])})
-			return err
-		}
+		config.InsecureSkipVerify, config.VerifyConnection = true, verifyServer(config.RootCAs, "")
 	}
 	return config, nil
+}
+
+// verifyServer checks that a certificate leads to roots and, unless host is
+// empty, names it. As in Hadoop its common name counts: keytool by default
+// writes no other.
+func verifyServer(roots *x509.CertPool, host string) func(tls.ConnectionState) error {
+	return func(state tls.ConnectionState) error {
+		leaf := *state.PeerCertificates[0]
+		leaf.DNSNames = append([]string{leaf.Subject.CommonName}, leaf.DNSNames...)
+		_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: newPool(state.PeerCertificates[1:])})
+		if err == nil && host != "" && leaf.Subject.CommonName != host && leaf.VerifyHostname(host) != nil {
+			err = fmt.Errorf("it is for %q, not for %s", leaf.DNSNames, host)
+		}
+		if err != nil {
+			return fmt.Errorf("the server's certificate is refused (%w): check the host name, and ssl.client.truststore.location in ssl-client.xml", err)
+		}
+		return nil
+	}
 }
 
 func newPool(certificates []*x509.Certificate) *x509.CertPool {
