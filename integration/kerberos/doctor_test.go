@@ -15,7 +15,9 @@ func TestDoctorPassesWithEachLogin(t *testing.T) {
 	} {
 		report := gosubmit(t, c, env, "doctor").MustRun().Stdout
 		require.Regexp(t, `ok +login +alice.*authentication: `+login, report)
-		if login != "tokens" { // which cannot ask a node for its settings
+		if login == "tokens" { // which cannot ask a node for its settings
+			require.Contains(t, report, "good for at most")
+		} else {
 			require.NotRegexp(t, `(?m)^warning`, report)
 		}
 	}

@@ -139,7 +139,11 @@ func (e *examination) login() Finding {
 		return c.ok("%s; authentication: %s", who, method)
 	}
 	left := time.Until(expires).Round(time.Minute)
-	detail := fmt.Sprintf("%s; authentication: %s, good for %s", who, method, strings.TrimSuffix(left.String(), "0s"))
+	span := strings.TrimSuffix(left.String(), "0s")
+	if method == "tokens" { // they lapse sooner unless renewed
+		span = "at most " + span
+	}
+	detail := fmt.Sprintf("%s; authentication: %s, good for %s", who, method, span)
 	if left < time.Hour && method != "keytab" {
 		return c.warn(detail, "A job that outlasts the login runs on, but cannot be followed. "+loginFix(e.conf))
 	}
