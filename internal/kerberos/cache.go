@@ -23,7 +23,10 @@ type cache struct {
 	tickets []*ticket
 }
 
-var errDamagedCache = errors.New("it is damaged or cut short")
+var (
+	errDamagedCache = errors.New("it is damaged or cut short")
+	errKeytab       = errors.New("it is a keytab")
+)
 
 // cacheName returns the name of the cache that kinit would write.
 func (c *Config) cacheName() string {
@@ -68,6 +71,8 @@ func (c *Config) readCache(ctx context.Context, name string) (*cache, error) {
 		return nil, noTicket(name)
 	case errors.Is(err, errors.ErrUnsupported):
 		return nil, fmt.Errorf("a ticket cache of type %s cannot be read here: run `kinit -c FILE:path` and set KRB5CCNAME=FILE:path", kind)
+	case errors.Is(err, errKeytab): // which kinit would overwrite
+		return nil, fmt.Errorf("%s is a keytab, not a ticket cache: unset KRB5CCNAME, and pass it as --keytab", name)
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the ticket cache %s: %w; run kinit again, if need be with KRB5CCNAME=FILE:path", name, err)
 	}
@@ -109,6 +114,8 @@ func parseFileCache(data []byte) (*cache, error) {
 	case 0x0504:
 		r.counted(2) // header fields
 	case 0x0503:
+	case 0x0502:
+		return nil, errKeytab
 	default:
 		return nil, errors.New("it does not begin as a ticket cache does")
 	}

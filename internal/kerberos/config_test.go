@@ -133,8 +133,8 @@ func TestBadConfigNamesFileAndLine(t *testing.T) {
 		"[libdefaults]\ndefault_realm A":    "line 2: expected `name = value`",
 		"[realms]\n}":                       "line 2: this } closes nothing",
 		"[realms]\nA = {\n[domain_realm]":   "line 3: .* the } that closes A",
-		"include DIR/missing":               "line 1: .*missing: no such file",
-		"includedir DIR/missing":            "line 1: .*missing: no such file",
+		"include DIR/missing":               "line 1: .*missing: no such file.*: copy .*missing too, or remove this line$",
+		"includedir DIR/missing":            "line 1: .*missing: no such file.*: copy .*missing too, or remove this line$",
 		"include DIR/krb5.conf":             "^[^/]*leads back to itself$",
 		"[a]\n" + strings.Repeat("b={", 99): "nest more than 16",
 	} {

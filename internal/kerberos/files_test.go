@@ -92,6 +92,18 @@ func TestUnreadableCachesGiveTheRemedy(t *testing.T) {
 	require.NotErrorIs(t, err, fs.ErrNotExist)
 }
 
+func TestKinitIsNotAdvisedOverAKeytab(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "etl.keytab")
+	require.NoError(t, os.WriteFile(path, sampleKeytab(t), 0o600))
+	_, err := new(Config).readCache(t.Context(), path)
+	require.EqualError(t, err, path+" is a keytab, not a ticket cache: unset KRB5CCNAME, and pass it as --keytab")
+}
+
+func TestUserNameFailureNamesTheDefaultRealm(t *testing.T) {
+	_, err := NameRules{Rules: "DEFAULT", DefaultRealm: "OTHER.TEST"}.ShortName("alice@HOME.TEST")
+	require.ErrorContains(t, err, "alice@HOME.TEST, with OTHER.TEST as the default realm: point KRB5_CONFIG")
+}
+
 func TestAuthenticatorsNeverShareATime(t *testing.T) {
 	stopped := time.Now()
 	c := &Client{now: func() time.Time { return stopped }}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -110,9 +111,9 @@ func (p *profileParser) line(line string) error {
 	isDirective := argument != "" && argument[0] != '='
 	switch {
 	case isDirective && word == "include":
-		return p.include(argument)
+		return explainMissing(p.include(argument), argument)
 	case isDirective && word == "includedir":
-		return p.includeDir(argument)
+		return explainMissing(p.includeDir(argument), argument)
 	case line[0] == '[':
 		name, _, closed := strings.Cut(line[1:], "]")
 		if !closed {
@@ -127,6 +128,14 @@ func (p *profileParser) line(line string) error {
 		return nil
 	}
 	return p.relation(line)
+}
+
+// explainMissing adds the remedy for a krb5.conf that was copied without what it includes.
+func explainMissing(err error, included string) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: copy %s too, or remove this line", err.Error(), included) // not wrapped: outer includes add no more
+	}
+	return err
 }
 
 // relation reads `name = value`, `name = {` or `}`.

@@ -39,7 +39,7 @@ func (c *Client) enterRealm(ctx context.Context, tgt *ticket, target string) (*t
 		}
 		next, err := c.leaveRealm(ctx, tgt, path[slices.Index(path, here)+1:])
 		if errors.Is(err, errUnknownName) {
-			return nil, fmt.Errorf("the realm %s has no trust that leads to %s: have one set up, or give the realms between under [capaths] in %s", here, target, c.config.source)
+			return nil, fmt.Errorf("the realm %s has no trust that leads to %s: check that name, have a trust set up, or give the realms between under [capaths] in %s", here, target, c.config.source)
 		} else if err != nil {
 			return nil, err
 		}

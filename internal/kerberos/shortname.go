@@ -1,6 +1,7 @@
 package kerberos
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -52,7 +53,8 @@ func (n NameRules) ShortName(name string) (string, error) {
 	if n.LikeMIT {
 		return name, nil
 	}
-	return "", fmt.Errorf("no rule in hadoop.security.auth_to_local gives a user name for %s: copy the cluster's rules into core-site.xml", name)
+	return "", fmt.Errorf("no rule in hadoop.security.auth_to_local gives a user name for %s, with %s as the default realm: "+
+		"point KRB5_CONFIG at the site's krb5.conf, or copy the cluster's rules into core-site.xml", name, cmp.Or(n.DefaultRealm, "none"))
 }
 
 // A rule is a match of ruleSyntax.
