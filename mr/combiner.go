@@ -28,11 +28,19 @@ func (c *combiner[K, V]) add(key K, value V) {
 		c.values[i] = c.combine(c.values[i], value)
 		return
 	}
+	c.scratch = c.codec.encode(c.scratch[:0], key)
+	copied := c.codec.decode(string(c.scratch))
+	// The copy of a type that marshals itself may differ: a time loses its zone's name.
+	if copied != key {
+		if i, ok := c.index[copied]; ok {
+			c.values[i] = c.combine(c.values[i], value)
+			return
+		}
+	}
 	if len(c.values) >= combinerKeys || c.keyBytes >= combinerKeyBytes {
 		c.flush()
 	}
-	c.scratch = c.codec.encode(c.scratch[:0], key)
-	c.index[c.codec.decode(string(c.scratch))] = int32(len(c.values))
+	c.index[copied] = int32(len(c.values))
 	c.values = append(c.values, value)
 	c.keyBytes += len(c.scratch)
 }

@@ -124,17 +124,27 @@ func (t *tasks[K, V]) runReduce() error {
 		}
 		return fmt.Sprintf("on the key %.200q", t.keys.text(nil, t.keys.decode(*current)))
 	}
-	values := func(yield func(V) bool) {
-		for value, ok := t.hadoop.NextValue(); ok && yield(t.values.decode(value)); {
-			value, ok = t.hadoop.NextValue()
+	var keysPassed int
+	advance := func() {
+		next, more = t.hadoop.NextKey()
+		keysPassed++
+	}
+	valuesOf := func(key int) iter.Seq[V] {
+		return func(yield func(V) bool) {
+			if key != keysPassed {
+				panic("a key's values are gone once the loop over the keys has moved on: keep them with slices.Collect")
+			}
+			for value, ok := t.hadoop.NextValue(); ok && yield(t.values.decode(value)); {
+				value, ok = t.hadoop.NextValue()
+			}
 		}
 	}
 	groups := func(yield func(K, iter.Seq[V]) bool) {
 		if current != nil { // An earlier loop stopped at that key.
-			next, more = t.hadoop.NextKey()
+			advance()
 		}
-		for current = &next; more; next, more = t.hadoop.NextKey() {
-			if !yield(t.keys.decode(next), values) {
+		for current = &next; more; advance() {
+			if !yield(t.keys.decode(next), valuesOf(keysPassed)) {
 				return
 			}
 		}

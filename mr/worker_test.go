@@ -122,6 +122,19 @@ func TestCombinerLosesNothingWhenItOverflows(t *testing.T) {
 	assert.Equal(t, 4*keys, total)
 }
 
+func TestCombinerLosesNothingWhenAKeyDiffersFromItsCopy(t *testing.T) {
+	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.FixedZone("CET", 3600))
+	codec, err := newCodec[time.Time]()
+	require.NoError(t, err)
+	var sent []int
+	c := combiner[time.Time, int]{combine: add[int], codec: codec, index: map[time.Time]int32{}, send: func(_ time.Time, value int) { sent = append(sent, value) }}
+	for _, value := range []int{1, 10, 100} {
+		c.add(noon, value)
+	}
+	c.flush()
+	assert.Equal(t, []int{111}, sent)
+}
+
 func TestCombinerLetsGoOfValuesThatMayHoldTheInput(t *testing.T) {
 	lines := slices.Repeat([]string{strings.Repeat("x", 1<<19)}, 40)
 	records, err := play(t, Job[string, string]{Map: emitLines("+"), Combine: add[string]}, mapScript(1, offsetClass, textClass, lines...))
@@ -158,6 +171,25 @@ func TestReduceMayLeaveItsLoopsEarly(t *testing.T) {
 	records, err := play(t, job, reduceScript("a 1 2", "b 3 4", "c 5", "d 6"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a\t1", "b\t3", "c\t5"}, records)
+}
+
+func TestValuesCannotBeKeptPastTheirKey(t *testing.T) {
+	for _, keysRead := range []int{2, 3} {
+		job := Job[string, string]{Map: emitLines(""), Reduce: func(_ *Task, groups iter.Seq2[string, iter.Seq[string]], write func(string, string)) error {
+			var kept []iter.Seq[string]
+			for _, values := range groups {
+				if kept = append(kept, values); len(kept) == keysRead {
+					break
+				}
+			}
+			for value := range kept[keysRead-2] {
+				write("late", value)
+			}
+			return nil
+		}}
+		_, err := play(t, job, reduceScript("a 1", "b 2"))
+		assert.ErrorContains(t, err, "keep them with slices.Collect", keysRead)
+	}
 }
 
 func TestMistakesInATask(t *testing.T) {
