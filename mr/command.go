@@ -20,8 +20,8 @@ import (
 // takes -input, -output, Hadoop's generic options, and those that gosubmit has for
 // submitting a job.
 //
-// It also takes the flags that the program has defined with package flag. They have
-// the same values in the tasks.
+// It also takes the flags that the program has defined with package flag. Those on
+// the command line have the same values in the tasks.
 func Main(job AnyJob) {
 	Serve(job)
 	os.Exit(singleCommand(job).execute(cli.SignalContext(), os.Args[1:]))
