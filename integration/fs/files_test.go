@@ -107,14 +107,16 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	dir := c.Dir(t)
 	c.Put(t, dir+"/file", "kept")
 	for words, args := range map[string][]string{
-		"-df is not supported: fs has -cat": {"-df"},
-		"df is not supported":               {"df"},
-		"unknown option -p":                 {"-put", "-p", "a", dir},
-		"last access":                       {"-stat", "%x", dir},
-		"not s3a:":                          {"-cp", dir, "s3a://bucket/key"},
-		"name the file":                     {"-put", "-", dir},
-		"fs.trash.interval is":              {"-D", "fs.trash.interval=1d", "-rm", dir + "/file"},
-		"fs.permissions.umask-mode is":      {"-D", "fs.permissions.umask-mode=open", "-mkdir", dir + "/new"},
+		"-df is not supported: fs has -cat":  {"-df"},
+		"df is not supported":                {"df"},
+		"unknown option -p":                  {"-put", "-p", "a", dir},
+		"last access":                        {"-stat", "%x", dir},
+		"not s3a:":                           {"-cp", dir, "s3a://bucket/key"},
+		"`hdfs:///merged': Is not a path on": {"-getmerge", dir, "hdfs:///merged"},
+		"`s3a://bucket/a': Is not a path on": {"-put", "s3a://bucket/a", dir},
+		"name the file":                      {"-put", "-", dir},
+		"fs.trash.interval is":               {"-D", "fs.trash.interval=1d", "-rm", dir + "/file"},
+		"fs.permissions.umask-mode is":       {"-D", "fs.permissions.umask-mode=open", "-mkdir", dir + "/new"},
 	} {
 		result := c.Gosubmit(t, append([]string{"fs"}, args...)...).Run()
 		assert.NotZero(t, result.Status, args)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/gosubmit/gosubmit/cluster"
@@ -17,10 +18,15 @@ import (
 // disk is this machine's file system. It follows symbolic links.
 type disk struct{}
 
+// startsAsURI leaves a scheme of one letter to Windows' drives.
+var startsAsURI = regexp.MustCompile(`^[a-zA-Z][-+.a-zA-Z0-9]+:/`)
+
 // local looks up a path on this machine, or a file: URI.
 func (in *invocation) local(arg string) (item, error) {
 	if uri, err := url.Parse(arg); err == nil && uri.Scheme == "file" {
 		arg = uri.Path
+	} else if startsAsURI.MatchString(arg) {
+		return item{}, problem("Is not a path on this machine: -cp copies within HDFS, and -put - takes what -cat prints").at(arg)
 	}
 	if arg == "" {
 		return item{}, usagef("a local path is empty")
