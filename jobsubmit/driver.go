@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -197,7 +198,7 @@ func (d *draft) becomeLauncher(memoryMB int) error {
 		"mapreduce.map.cpu.vcores":           "1",
 		masterResourcePrefix + "mb":          strconv.Itoa(memoryMB),
 		masterResourcePrefix + "cpu-vcores":  "1",
-		masterPrefix + "command-opts":        "-Xmx256m",
+		masterPrefix + "command-opts":        withSmallHeap(d.conf.Get(masterPrefix + "command-opts")),
 		"mapreduce.job.classloader":          "false",
 		"mapreduce.job.user.classpath.first": "false",
 	} {
@@ -206,6 +207,14 @@ func (d *draft) becomeLauncher(memoryMB int) error {
 	setUnlessEmpty(d.conf, keyQueue, d.conf.Trimmed(keyLauncherQueue))
 	d.jar, d.formats = "", map[string]hdfsinput.Format{launcher.InputFormatClass: oneEmptySplit{}}
 	return nil
+}
+
+var heapSizeOption = regexp.MustCompile(`(^|\s)(-Xm[nsx]|-XX:\w*(Heap|New)Size=)\S+`)
+
+// withSmallHeap keeps a master's other options, since a site may name its
+// krb5.conf or open Java's modules there.
+func withSmallHeap(options string) string {
+	return strings.TrimSpace(heapSizeOption.ReplaceAllString(options, "") + " -Xmx256m")
 }
 
 // oneEmptySplit is the split rule of the launcher's input format.

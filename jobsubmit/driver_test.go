@@ -80,6 +80,7 @@ func TestSettingsGoToTheDriverOrToTheLauncher(t *testing.T) {
 	forJobs := map[string]string{
 		keyQueue: "etl", keyReduces: "7", "mapreduce.map.memory.mb": "8192", "mapreduce.job.tags": "nightly",
 		"mapreduce.job.end-notification.url": "http://localhost/done", "mapreduce.job.cache.files": "/stop.txt",
+		masterPrefix + "command-opts": "-Xms2g -Djava.security.krb5.conf=/opt/krb5.conf -Xmx2g -XX:MaxNewSize=1g",
 	}
 	settings := maps.Clone(forJobs)
 	settings[keyLauncherQueue] = "small"
@@ -95,6 +96,7 @@ func TestSettingsGoToTheDriverOrToTheLauncher(t *testing.T) {
 	for _, key := range []string{keyJobJar, keyJobName, keyLauncher, "mapred.map.runner.class", "mapreduce.job.ubertask.enable"} {
 		assert.False(t, driver.IsSet(key), key)
 	}
+	assert.Equal(t, "-Djava.security.krb5.conf=/opt/krb5.conf -Xmx256m", d.conf.Get(masterPrefix+"command-opts"))
 	assert.Equal(t, "small", queueName(d.conf))
 	assert.Equal(t, []string{launcherTag, "nightly"}, jobTags(d.conf))
 }
