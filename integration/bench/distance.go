@@ -11,9 +11,9 @@ import (
 
 const oneWay = 20 * time.Millisecond
 
-// atADistance repeats a row with every server behind a delaying relay. What a
-// client then takes beyond its time on loopback counts its round trips.
-func (b *bench) atADistance(ctx context.Context, work string, nearOurs, nearJava cost, contenders func(generic []string) (ours, java contender)) error {
+// atADistance repeats a row with every server behind a delaying relay. What
+// gosubmit then takes beyond its time on loopback counts its round trips.
+func (b *bench) atADistance(ctx context.Context, work string, near cost, contenders func(generic []string) (ours, java contender)) error {
 	network := new(slowNetwork)
 	defer network.close()
 	probe, err := b.fs.StatLocated(ctx, b.dir+"/small/a.txt")
@@ -38,8 +38,8 @@ func (b *bench) atADistance(ctx context.Context, work string, nearOurs, nearJava
 	if err != nil {
 		return err
 	}
-	trips := func(far, near cost) string { return fmt.Sprintf("%.0f", float64(far.wall-near.wall)/float64(2*oneWay)) }
-	b.report.add("20 ms each way | gosubmit | Java | Wall time | gosubmit's round trips | Java's round trips", work,
-		duration(costs[0].wall), duration(costs[1].wall), times(costs[1].wall, costs[0].wall), trips(costs[0], nearOurs), trips(costs[1], nearJava))
+	trips := float64(costs[0].wall-near.wall) / float64(2*oneWay)
+	b.report.add("20 ms each way | gosubmit | Java | Wall time | gosubmit's round trips", work,
+		duration(costs[0].wall), duration(costs[1].wall), times(costs[1].wall, costs[0].wall), fmt.Sprintf("%.0f", trips))
 	return nil
 }

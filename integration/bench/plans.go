@@ -169,12 +169,12 @@ func (b *bench) tree(ctx context.Context, flat string) error {
 		}),
 	}
 	r.ours, r.java = b.planners(root, b.inputs, recursive...)
-	ours, java, err := b.compare(ctx, r)
+	ours, _, err := b.compare(ctx, r)
 	if err != nil {
 		return err
 	}
-	err = b.atADistance(ctx, r.work, ours, java, func(generic []string) (ours, java contender) {
-		// Waiting, not work, is the cost here, so Java gets as many threads as we have calls in flight.
+	err = b.atADistance(ctx, r.work, ours, func(generic []string) (ours, java contender) {
+		// Waiting, not work, is the cost here, so both clients list more at a time.
 		generic = append(generic, "-D", "mapreduce.input.fileinputformat.list-status.num-threads=32")
 		return b.planners(root, b.inputs, append(generic, recursive...)...)
 	})

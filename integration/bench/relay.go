@@ -87,14 +87,16 @@ func (n *slowNetwork) pass(dst io.WriteCloser, src io.Reader, from, to int) {
 	go func() {
 		defer close(pieces)
 		buffer := make([]byte, 1<<20)
-		for {
+		for first := true; ; first = false {
 			size, err := src.Read(buffer)
 			if err != nil {
 				return
 			}
 			data := bytes.Clone(buffer[:size])
 			for _, pair := range n.ports {
-				data = bytes.ReplaceAll(data, pair[from], pair[to])
+				if from == 0 || first { // A file's bytes follow the request.
+					data = bytes.ReplaceAll(data, pair[from], pair[to])
+				}
 			}
 			pieces <- piece{data, time.Now().Add(oneWay)}
 		}

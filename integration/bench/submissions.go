@@ -113,23 +113,28 @@ func (b *bench) submission(work string, s shipment) row {
 
 // compareSmall first gives the daemons the practice that those of a cluster in
 // use have had.
-func (b *bench) compareSmall(ctx context.Context, work string) (ours, java cost, err error) {
+func (b *bench) compareSmall(ctx context.Context, work string) (cost, error) {
 	r := b.submission(work, scriptAndList)
 	for range 50 {
 		if _, err := r.ours(ctx); err != nil {
-			return cost{}, cost{}, err
+			return cost{}, err
 		}
 	}
-	return b.compare(ctx, r)
+	ours, _, err := b.compare(ctx, r)
+	return ours, err
 }
 
 func (b *bench) smallSubmission(ctx context.Context) error {
-	ours, java, err := b.compareSmall(ctx, smallJob)
+	ours, err := b.compareSmall(ctx, smallJob)
 	if err != nil {
 		return err
 	}
-	return b.atADistance(ctx, smallJob, ours, java, func(generic []string) (ours, java contender) {
-		args := b.streaming(scriptAndList, generic...)
+	return b.submitAtADistance(ctx, smallJob, ours, scriptAndList)
+}
+
+func (b *bench) submitAtADistance(ctx context.Context, work string, near cost, s shipment) error {
+	return b.atADistance(ctx, work, near, func(generic []string) (ours, java contender) {
+		args := b.streaming(s, generic...)
 		return b.process(b.gosubmit(args...), b.withdrawAll), b.process(b.java(args...), b.withdrawAll)
 	})
 }
@@ -142,7 +147,7 @@ func (b *bench) secureSubmission(ctx context.Context) error {
 	}
 	secure, err := newBench(ctx, s, b.options, b.report)
 	if err == nil {
-		_, _, err = secure.compareSmall(ctx, "The same under Kerberos with privacy")
+		_, err = secure.compareSmall(ctx, "The same under Kerberos with privacy")
 		err = errors.Join(err, secure.close(ctx))
 	}
 	return errors.Join(err, s.Stop())
@@ -170,7 +175,11 @@ func (b *bench) largeArchive(ctx context.Context) error {
 	if err := writeNoise(filepath.Join(b.local, "large.tar"), size); err != nil {
 		return err
 	}
-	ours, java, err := b.compare(ctx, b.submission("Submit with one 512 MiB archive", fresh))
+	const work = "Submit with one 512 MiB archive"
+	ours, java, err := b.compare(ctx, b.submission(work, fresh))
+	if err == nil {
+		err = b.submitAtADistance(ctx, work, ours, fresh)
+	}
 	if err != nil {
 		return err
 	}

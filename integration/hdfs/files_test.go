@@ -121,7 +121,8 @@ func TestListingTakesACallForEachPage(t *testing.T) {
 	}
 	assert.Equal(t, entries, n)
 	assert.Equal(t, 2, count(p, "getListing"))
-	for range files.List(t.Context(), dir) {
+	for _, err := range files.List(t.Context(), dir) {
+		require.NoError(t, err)
 		break
 	}
 	assert.Equal(t, 3, count(p, "getListing"))

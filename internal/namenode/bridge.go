@@ -53,7 +53,7 @@ func (c *Client) newBridge(ctx context.Context, defaults *hdfspb.FsServerDefault
 		Addresses:           []string{"bridge"},
 		User:                c.name,
 		NamenodeDialFunc:    func(context.Context, string, string) (net.Conn, error) { return &bridgeConn{bridge: b}, nil },
-		DatanodeDialFunc:    c.protect(ctx, b.sockets.dial, defaults.GetEncryptDataTransfer()),
+		DatanodeDialFunc:    widen(c.protect(ctx, b.sockets.dial, defaults.GetEncryptDataTransfer())),
 		UseDatanodeHostname: c.opts.UseHostnames,
 	})
 	if err != nil {
