@@ -12,8 +12,12 @@ import (
 	"github.com/gosubmit/gosubmit/internal/pb/mrpb"
 )
 
-// killLimit is how long the ResourceManager may take over a kill that it has accepted.
-const killLimit = 2 * time.Minute
+const (
+	// killLimit is how long the ResourceManager may take over a kill that it has accepted.
+	killLimit = 2 * time.Minute
+	// windDownTime is how long a master that obeys may take to stop its tasks and clean up.
+	windDownTime = time.Minute
+)
 
 // Kill ends the job and returns when it has ended; that it already had is no
 // error. The master is asked first, so that it can clean up the output and leave
@@ -39,7 +43,14 @@ func (r *Running) Kill(ctx context.Context) error {
 	if s.State == Active && view.Source != nil && view.Source.KillJob(ctx) == nil {
 		forceAt = forceAt.Add(grace)
 	}
-	for !s.State.Ended() {
+	concluded := false
+	for !s.State.Ended() || r.isWindingDown(ctx, s, view) {
+		if s.State.Ended() && !concluded {
+			concluded, forceAt = true, time.Now().Add(windDownTime)
+		}
+		if time.Since(forceAt) > killLimit {
+			return fmt.Errorf("%s: %w: it has not ended %v after the ResourceManager agreed to kill it", r.id, ErrFateUnknown, killLimit)
+		}
 		if !time.Now().Before(forceAt) {
 			if err := r.killByForce(ctx); err != nil {
 				return fmt.Errorf("killing %s: %w", r.id, err)
@@ -49,11 +60,25 @@ func (r *Running) Kill(ctx context.Context) error {
 		if s, view, err = w.next(ctx); err != nil {
 			return err
 		}
-		if !s.State.Ended() && time.Since(forceAt) > killLimit {
-			return fmt.Errorf("%s: %w: it has not ended %v after the ResourceManager agreed to kill it", r.id, ErrFateUnknown, killLimit)
-		}
+	}
+	if concluded && endedByYARN(view) { // The master gave its verdict, and never got to clean up.
+		r.neverRan(ctx)
 	}
 	return r.killChildren(ctx, view.App)
+}
+
+// isWindingDown reports whether a master says KILLED while YARN still runs it. It
+// does so from the moment that it is asked, before it has stopped any task.
+func (r *Running) isWindingDown(ctx context.Context, s *Status, view mrclient.View) bool {
+	if s.State != Killed || view.App == nil || applicationState(view.App).Ended() {
+		return false
+	}
+	rm, err := r.servers.ResourceManager()
+	if err != nil {
+		return false
+	}
+	app, err := rm.Report(ctx, r.id.appProto())
+	return err == nil && !applicationState(app).Ended()
 }
 
 func (r *Running) killByForce(ctx context.Context) error {

@@ -213,6 +213,15 @@ func TestKillWaitsForTheEnd(t *testing.T) {
 				s.after(2*time.Second, func() { s.finish(mrpb.JobStateProto_J_KILLED, yarnpb.FinalApplicationStatusProto_APP_KILLED) })
 			}
 		}, 2 * time.Second, true},
+		"the master says so before it is done": {func(s *scene) {
+			s.onCall["killJob"] = func() {
+				s.job = mrpb.JobStateProto_J_KILLED
+				s.after(2*time.Second, func() { s.finish(mrpb.JobStateProto_J_KILLED, yarnpb.FinalApplicationStatusProto_APP_KILLED) })
+			}
+		}, 2 * time.Second, true},
+		"the master says so and hangs": {func(s *scene) {
+			s.onCall["killJob"] = func() { s.job = mrpb.JobStateProto_J_KILLED }
+		}, windDownTime + time.Second, false},
 		"the master dawdles":       {func(*scene) {}, 11 * time.Second, false},
 		"the master is firewalled": {func(s *scene) { s.master = firewalled }, reportLimit + time.Second, false},
 		"the job is queued":        {func(s *scene) { s.app = yarnpb.YarnApplicationStateProto_ACCEPTED }, time.Second, false},
