@@ -165,11 +165,7 @@ func (c *Client) pins(ctx context.Context, staging string) (map[string]bool, err
 }
 
 func (c *Client) mayYetRun(ctx context.Context, id ID, staged time.Time) (bool, error) {
-	rm, err := c.resourceManager()
-	if err != nil {
-		return false, err
-	}
-	report, err := rm.Report(ctx, id.appProto())
+	report, err := c.report(ctx, id)
 	if errors.Is(err, yarn.ErrUnknownApplication) {
 		return time.Since(staged) < unknownJobTime, nil
 	}

@@ -58,6 +58,9 @@ func (s *keyedSubmission) advance(ctx context.Context) (*Running, error) {
 			return nil, err
 		}
 		if !t.decision.Submit {
+			if n == last { // Whoever abandoned it may have died before this.
+				s.removeJobDir(ctx, s.area.jobDir(t.id))
+			}
 			continue
 		}
 		running, status, err := s.findJob(ctx, t)
@@ -65,11 +68,18 @@ func (s *keyedSubmission) advance(ctx context.Context) (*Running, error) {
 			return nil, err
 		}
 		if status.State == notAccepted {
+			if err := s.ruleOut(ctx, t); err != nil {
+				return nil, err
+			}
 			continue
 		}
-		if part := s.identity.differsFrom(t.claim.Identity); part != "" {
-			return nil, fmt.Errorf("%w: %q was used for %s, which differs in its %s; choose another key, or forget this one by removing %s",
-				ErrKeyConflict, s.job.Key, t.id, part, s.records.dir)
+		if err := s.checkIdentity(t); err != nil {
+			return nil, err
+		}
+		if status.State == Failed || status.State == Killed {
+			if status, err = s.awaitRelease(ctx, status); err != nil {
+				return nil, err
+			}
 		}
 		if status.State != Failed && status.State != Killed {
 			s.job.Trace.accepted(status, true)
@@ -78,6 +88,14 @@ func (s *keyedSubmission) advance(ctx context.Context) (*Running, error) {
 		failed = &failedRun{t, status.Finished}
 	}
 	return s.makeTry(ctx, last+1, failed)
+}
+
+func (s *keyedSubmission) checkIdentity(t try) error {
+	if part := s.identity.differsFrom(t.claim.Identity); part != "" {
+		return fmt.Errorf("%w: %q was used for %s, which differs in its %s; choose another key, or forget this one by removing %s",
+			ErrKeyConflict, s.job.Key, t.id, part, s.records.dir)
+	}
+	return nil
 }
 
 // makeTry claims try n, and then plans, stages and starts the job.
@@ -165,6 +183,9 @@ func (s *keyedSubmission) abandon(ctx context.Context, t try) (decision, error) 
 // startTry sends a committed try to YARN.
 func (s *keyedSubmission) startTry(ctx context.Context, t try, staged *stagedJob) (*Status, error) {
 	status, err := s.handOver(ctx, staged)
+	if refusal, ok := errors.AsType[*refusalError](err); ok && refusal.cause != nil {
+		status, err = s.confirmRefusal(ctx, t, refusal)
+	}
 	// Others may be sending the try too, and only YARN's word holds for them all.
 	if _, unsent := errors.AsType[*unsentError](err); unsent {
 		return nil, &UnconfirmedError{t.id, fmt.Errorf("%w; it stays staged, and the next run with its key will send it", err)}

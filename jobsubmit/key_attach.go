@@ -1,10 +1,12 @@
 package jobsubmit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/gosubmit/gosubmit/cluster"
 	"github.com/gosubmit/gosubmit/hadoopconf"
@@ -25,9 +27,10 @@ func (s *keyedSubmission) findJob(ctx context.Context, t try) (*Running, *Status
 
 	status, err := running.Status(ctx)
 	if errors.Is(err, ErrUnknownJob) || errors.Is(err, yarn.ErrUnknownApplication) {
-		if err = s.resend(ctx, t); err == nil {
-			status, err = running.Status(ctx)
+		if err := s.checkIdentity(t); err != nil {
+			return nil, nil, err
 		}
+		err = s.resend(ctx, t)
 	}
 	if _, named := errors.AsType[*UnconfirmedError](err); err != nil && !named && !errors.Is(err, errOvertaken) && ctx.Err() == nil {
 		err = &UnconfirmedError{t.id, err}
@@ -45,14 +48,17 @@ func (s *keyedSubmission) follow(t try) *Running {
 func (s *keyedSubmission) recordOutcome(ctx context.Context, t try, status *Status) {
 	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
-	err := s.records.publish(ctx, t.n, outcomeRecord, &outcome{State: status.State, Finished: status.Finished})
+	// A master that is still stopping its tasks gives a verdict without a time.
+	finished := cmp.Or(status.Finished, time.Now())
+	err := s.records.publish(ctx, t.n, outcomeRecord, &outcome{State: status.State, Finished: finished})
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		s.log.Warn("the key will be remembered only as long as the cluster knows " + t.id.String() + ": " + err.Error())
 	}
 }
 
 // resend sends a try that the cluster does not know, under its own id and from
-// its own files. Should its owner be sending it too, YARN takes only one.
+// its own files. Should its owner be sending it too, YARN takes only one. Once
+// YARN has answered, it returns errOvertaken to have the key read again.
 func (s *keyedSubmission) resend(ctx context.Context, t try) error {
 	staged, err := s.reload(ctx, t)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -65,13 +71,20 @@ func (s *keyedSubmission) resend(ctx context.Context, t try) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.startTry(ctx, t, staged); err != nil && !errors.Is(err, ErrFateUnknown) && ctx.Err() == nil {
-		s.log.Warn(t.id.String() + ", staged earlier under this key: " + err.Error())
-		return errOvertaken
-	} else if err != nil {
-		return err
+	// Only the client checks this. The job would replace the files that it finds.
+	if err := s.checkOutput(ctx, s.draft.output, s.draft.conf.Get(keyOutputDir)); err != nil {
+		if _, err := s.report(ctx, t.id); err == nil {
+			return errOvertaken // Another sender's copy has begun to write.
+		}
+		return fmt.Errorf("it is staged and the cluster does not know it, but it cannot be sent: %w", err)
 	}
-	return nil
+	if _, err := s.startTry(ctx, t, staged); err != nil {
+		if errors.Is(err, ErrFateUnknown) || ctx.Err() != nil {
+			return err
+		}
+		s.log.Warn(t.id.String() + ", staged earlier under this key: " + err.Error())
+	}
+	return errOvertaken
 }
 
 // reload rebuilds a staged job from its job.xml, with fresh tokens.

@@ -108,6 +108,5 @@ func (s *keyedSubmission) takeOver(ctx context.Context, t try) (_ try, err error
 		return t, err
 	}
 	s.log.Warn("the submitter of " + t.id.String() + " stopped before sending it; taking over its key")
-	s.removeJobDir(ctx, s.area.jobDir(t.id))
 	return t, nil
 }
