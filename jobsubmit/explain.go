@@ -123,7 +123,7 @@ func failedAttempts(ctx context.Context, s *Status, source *mrclient.Client) ([]
 // every task's last attempt before any task's earlier ones.
 func mostTelling(failed []AttemptID, diagnostics string) []AttemptID {
 	fatal := ""
-	if names := failedTaskPattern.FindAllStringSubmatch(diagnostics, -1); names != nil {
+	if names := failedTaskPattern().FindAllStringSubmatch(diagnostics, -1); names != nil {
 		fatal = names[len(names)-1][1]
 	}
 	rank := make(map[AttemptID]int, len(failed))

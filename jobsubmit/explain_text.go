@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // This file boils Hadoop's diagnostics and a container's logs down to a Cause.
@@ -17,60 +18,77 @@ const (
 	longestLine     = 1000
 )
 
+// lazyPattern compiles on first use, so that only a failure pays for its explanation.
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 var (
-	failedTaskPattern = regexp.MustCompile(`Task failed task_(\w+)`)
-	splitPattern      = regexp.MustCompile(`MapTask: Processing split: (.+)`)
-	fileSplitPattern  = regexp.MustCompile(`^\w+:/.*:\d+\+\d+`)
-	stampPattern      = regexp.MustCompile(`\[\d{4}-\d\d-\d\d [\d:.]+\] ?`)
-	framePattern      = regexp.MustCompile(`^\s+(at |\.\.\. \d+ more)`)
+	failedTaskPattern = lazyPattern(`Task failed task_(\w+)`)
+	splitPattern      = lazyPattern(`MapTask: Processing split: (.+)`)
+	fileSplitPattern  = lazyPattern(`^\w+:/.*:\d+\+\d+`)
+	stampPattern      = lazyPattern(`\[\d{4}-\d\d-\d\d [\d:.]+\] ?`)
+	framePattern      = lazyPattern(`^\s+(at |\.\.\. \d+ more)`)
 	// foreignFramePattern is a frame of Hadoop or the JDK.
-	foreignFramePattern = regexp.MustCompile(`^\s+at (org\.apache\.hadoop\.(mapred|mapreduce|streaming|conf|util|security|io|fs|hdfs|ipc|yarn|service)\.|javax?\.|jdk\.|sun\.)`)
+	foreignFramePattern = lazyPattern(`^\s+at (org\.apache\.hadoop\.(mapred|mapreduce|streaming|conf|util|security|io|fs|hdfs|ipc|yarn|service)\.|javax?\.|jdk\.|sun\.)`)
 	// jvmNoisePattern is what a healthy task's JVM writes to stderr.
-	jvmNoisePattern = regexp.MustCompile(`^(log4j:WARN|SLF4J|Picked up \w*JAVA_\w+|OpenJDK .* warning:|NOTE: Picked up|WARNING: (An illegal reflective|Illegal reflective|Please consider reporting|Use --illegal-access|All illegal access)|\w{3} \d\d, \d{4} .* (com\.sun|org\.glassfish)\.jersey|INFO: (Registering|Initiating Jersey|Binding) )`)
+	jvmNoisePattern = lazyPattern(`^(log4j:WARN|SLF4J|Picked up \w*JAVA_\w+|OpenJDK .* warning:|NOTE: Picked up|WARNING: (An illegal reflective|Illegal reflective|Please consider reporting|Use --illegal-access|All illegal access)|\w{3} \d\d, \d{4} .* (com\.sun|org\.glassfish)\.jersey|INFO: (Registering|Initiating Jersey|Binding) )`)
 	// yarnTailPattern is the end of a container's stderr, as YARN quotes it.
-	yarnTailPattern = regexp.MustCompile(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output[^\n]*|$)`)
+	yarnTailPattern = lazyPattern(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output[^\n]*|$)`)
 	// workDirPattern is a container's working directory, which buries the names of the job's files.
-	workDirPattern    = regexp.MustCompile(`/[^\s"':]*/appcache/application_\w+/container_\w+/(?:\./)*`)
-	masterExitPattern = regexp.MustCompile(`^Application \w+ failed \d+ times.* due to AM Container .* exitCode: (-?\d+)$`)
-	particulars       = regexp.MustCompile(`'[^']*'|"[^"]*"|\S*\d\S*`)
-	exitCodePattern   = regexp.MustCompile(`(?i)code:? +-?\d+`)
+	workDirPattern    = lazyPattern(`/[^\s"':]*/appcache/application_\w+/container_\w+/(?:\./)*`)
+	masterExitPattern = lazyPattern(`^Application \w+ failed \d+ times.* due to AM Container .* exitCode: (-?\d+)$`)
+	particulars       = lazyPattern(`'[^']*'|"[^"]*"|\S*\d\S*`)
+	exitCodePattern   = lazyPattern(`(?i)code:? +-?\d+`)
 )
 
-// gists reword the diagnostics whose first line would mislead. The first match counts.
-var gists = []struct {
+// A rewording says something of a text that matches. $1 stands for the first group.
+type rewording struct {
 	pattern *regexp.Regexp
 	says    string
-}{
-	{regexp.MustCompile(`(?s)beyond (?:the 'PHYSICAL'|physical) memory limit.*?Current usage: ([^;]*)`), "the container was killed for its size: $1"},
-	{regexp.MustCompile(`(?s)beyond (?:the 'VIRTUAL'|virtual) memory limit.*?Current usage: [^;]*; ([^\n]*? used)`), "the container was killed for its size: $1"},
-	{regexp.MustCompile(`Timed out after (\d+) secs|timeout set: (\d+)s, taskTimedOut: true`), "the task timed out after $1$2 s"},
-	{regexp.MustCompile(`timeout set: (\d+)s, taskStuck: true`), "the task had not started after $1 s"},
-	{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
-	{regexp.MustCompile(`Cannot run program "(?:[^"]*/container_\w+/(?:\./)*)?([^"]*)".*?: (?:Exec failed, )?error(?:=|: )\d+,? (.*)`), "$1 could not be started: $2"},
-	{regexp.MustCompile(`(?s)(?:EOFException|SocketException).*?at org\.apache\.hadoop\.mapred\.pipes\.BinaryProtocol`), "the program ended before its task did"},
-	{regexp.MustCompile(`Task failed (task_\w+)\s+` + tasksFailed), "$1 failed"},
 }
+
+// reword returns what the first match says, if there is one.
+func reword(text string, table []rewording) string {
+	for _, entry := range table {
+		if at := entry.pattern.FindStringSubmatchIndex(text); at != nil {
+			return string(entry.pattern.ExpandString(nil, entry.says, text, at))
+		}
+	}
+	return ""
+}
+
+// gists reword the diagnostics whose first line would mislead.
+var gists = sync.OnceValue(func() []rewording {
+	return []rewording{
+		{regexp.MustCompile(`(?s)beyond (?:the 'PHYSICAL'|physical) memory limit.*?Current usage: ([^;]*)`), "the container was killed for its size: $1"},
+		{regexp.MustCompile(`(?s)beyond (?:the 'VIRTUAL'|virtual) memory limit.*?Current usage: [^;]*; ([^\n]*? used)`), "the container was killed for its size: $1"},
+		{regexp.MustCompile(`Timed out after (\d+) secs|timeout set: (\d+)s, taskTimedOut: true`), "the task timed out after $1$2 s"},
+		{regexp.MustCompile(`timeout set: (\d+)s, taskStuck: true`), "the task had not started after $1 s"},
+		{regexp.MustCompile(`subprocess failed with code (\d+)`), "the program exited with code $1"},
+		{regexp.MustCompile(`Cannot run program "(?:[^"]*/container_\w+/(?:\./)*)?([^"]*)".*?: (?:Exec failed, )?error(?:=|: )\d+,? (.*)`), "$1 could not be started: $2"},
+		{regexp.MustCompile(`(?s)(?:EOFException|SocketException).*?at org\.apache\.hadoop\.mapred\.pipes\.BinaryProtocol`), "the program ended before its task did"},
+		{regexp.MustCompile(`Task failed (task_\w+)\s+` + tasksFailed), "$1 failed"},
+	}
+})
 
 // describe fills in the cause's texts. logs may lack any of stderr and stdout.
 func (c *Cause) describe(diagnostics string, logs map[string]string) {
-	diagnostics = stampPattern.ReplaceAllString(diagnostics, "")
+	diagnostics = stampPattern().ReplaceAllString(diagnostics, "")
 	stderr := logs["stderr"]
-	if quoted := yarnTailPattern.FindStringSubmatch(diagnostics); stderr == "" && quoted != nil {
+	if quoted := yarnTailPattern().FindStringSubmatch(diagnostics); stderr == "" && quoted != nil {
 		stderr = quoted[1]
 	}
 	// A JVM that cannot start says why on stdout.
 	if c.Stderr = lastLines(stderr); c.Stderr == "" && strings.Contains(logs["stdout"], "initialization of VM") {
 		c.Stderr = lastLines(logs["stdout"])
 	}
-	c.Hint = hintFor(diagnostics, c.Stderr)
-	for _, gist := range gists {
-		if at := gist.pattern.FindStringSubmatchIndex(diagnostics); at != nil {
-			c.Error = string(gist.pattern.ExpandString(nil, gist.says, diagnostics, at))
-			return
-		}
+	c.Hint = reword(diagnostics+"\n"+c.Stderr+"\n", hints())
+	if c.Error = reword(diagnostics, gists()); c.Error != "" {
+		return
 	}
-	c.Error, c.Trace = rootException(yarnTailPattern.ReplaceAllString(diagnostics, ""))
-	c.Error = masterExitPattern.ReplaceAllString(c.Error, "its master exited with code $1")
+	c.Error, c.Trace = rootException(yarnTailPattern().ReplaceAllString(diagnostics, ""))
+	c.Error = masterExitPattern().ReplaceAllString(c.Error, "its master exited with code $1")
 	c.Error = clip(cmp.Or(c.Error, "Hadoop gives no reason"))
 }
 
@@ -82,14 +100,14 @@ func rootException(text string) (message, trace string) {
 	if len(lines) == 0 {
 		return "", ""
 	}
-	head := max(0, slices.IndexFunc(lines, framePattern.MatchString)-1)
-	if !slices.ContainsFunc(lines, framePattern.MatchString) {
+	head := max(0, slices.IndexFunc(lines, framePattern().MatchString)-1)
+	if !slices.ContainsFunc(lines, framePattern().MatchString) {
 		rest := slices.DeleteFunc(lines[1:], isYARNBoilerplate)
 		return strings.TrimSpace(strings.TrimPrefix(lines[0], "Error: ")), strings.Join(rest[:min(len(rest), traceFrames)], "\n")
 	}
 	// An exception's message may run over several lines.
 	for i := head; i >= 0; i-- {
-		if exceptionPattern.MatchString(lines[i]) {
+		if exceptionPattern().MatchString(lines[i]) {
 			head = i
 			break
 		}
@@ -102,12 +120,12 @@ func rootException(text string) (message, trace string) {
 	var kept []string
 	ownSeen, inFrames := false, false
 	for _, line := range lines[head+1:] {
-		isFrame := framePattern.MatchString(line)
+		isFrame := framePattern().MatchString(line)
 		if inFrames && !isFrame {
 			break
 		}
 		inFrames = isFrame
-		own := isFrame && !foreignFramePattern.MatchString(line) && !strings.Contains(line, "... ")
+		own := isFrame && !foreignFramePattern().MatchString(line) && !strings.Contains(line, "... ")
 		if len(kept) < traceFrames || own && !ownSeen {
 			kept = append(kept, clip(strings.TrimSpace(line)))
 		}
@@ -118,18 +136,18 @@ func rootException(text string) (message, trace string) {
 }
 
 var (
-	exceptionPattern   = regexp.MustCompile(`\w\.\w+(Exception|Error)\b`)
-	boilerplatePattern = regexp.MustCompile(`^(Container id:|Exit code:|Container exited with|Last \d+ bytes of|For more detailed output|Failing this attempt\.Diagnostics: Exception from container-launch|\. Failing the application|Container killed)`)
+	exceptionPattern   = lazyPattern(`\w\.\w+(Exception|Error)\b`)
+	boilerplatePattern = lazyPattern(`^(Container id:|Exit code:|Container exited with|Last \d+ bytes of|For more detailed output|Failing this attempt\.Diagnostics: Exception from container-launch|\. Failing the application|Container killed)`)
 )
 
-func isYARNBoilerplate(line string) bool { return boilerplatePattern.MatchString(line) }
+func isYARNBoilerplate(line string) bool { return boilerplatePattern().MatchString(line) }
 
 // lastLines returns the end of a log, without what the JVM adds to every one.
 func lastLines(log string) string {
-	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern.MatchString)
+	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern().MatchString)
 	lines = lines[max(0, len(lines)-stderrLines):]
 	for i, line := range lines {
-		lines[i] = clip(workDirPattern.ReplaceAllString(strings.TrimRight(line, " "), ""))
+		lines[i] = clip(workDirPattern().ReplaceAllString(strings.TrimRight(line, " "), ""))
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }
@@ -144,10 +162,10 @@ func clip(line string) string {
 // inputOf finds a map's split in its syslog, or else in the status that most
 // record readers set. The log of an uber job has every map's split, and so none.
 func inputOf(syslog, status string) string {
-	if splits := splitPattern.FindAllStringSubmatch(syslog, 2); len(splits) == 1 {
+	if splits := splitPattern().FindAllStringSubmatch(syslog, 2); len(splits) == 1 {
 		return clip(strings.TrimSpace(splits[0][1]))
 	}
-	return clip(fileSplitPattern.FindString(status))
+	return clip(fileSplitPattern().FindString(status))
 }
 
 // masterCrash returns the exception with which a master's syslog ends, if any.
@@ -168,5 +186,5 @@ func (c Cause) kind() string {
 	stderr := strings.Split(c.Stderr, "\n")
 	where, _, _ := strings.Cut(c.Trace, "\n")
 	ending := c.Error + "\n" + strings.Join(stderr[max(0, len(stderr)-2):], "\n")
-	return c.Hint + exitCodePattern.FindString(c.Error) + where + particulars.ReplaceAllString(ending, "")
+	return c.Hint + exitCodePattern().FindString(c.Error) + where + particulars().ReplaceAllString(ending, "")
 }
