@@ -150,7 +150,7 @@ func attemptCause(ctx context.Context, store *joblog.Store, s *Status, report *m
 			cause.NoLogs = err.Error()
 		}
 	}
-	cause.Input = inputOf(logs["syslog"], report.GetStateString())
+	cause.Input = inputOf(cause.Attempt, logs["syslog"], report.GetStateString())
 	cause.describe(diagnostics, logs)
 	return cause
 }

@@ -62,6 +62,34 @@ func TestStderrIsCutToItsEnd(t *testing.T) {
 	assert.Equal(t, "panic", lastLines("    \npanic\n"))
 }
 
+func TestALongTraceLeavesItsExceptionInSight(t *testing.T) {
+	const hadoops = "\tat org.apache.hadoop.mapreduce.Job.submit(Job.java:1)\n"
+	log := "java.io.IOException: no prices\n" + strings.Repeat(hadoops, 30) + "\tat Prices.main(Prices.java:9)\n" + hadoops
+	want := "java.io.IOException: no prices\n" + strings.Repeat(hadoops, traceFrames) + "\t...\n\tat Prices.main(Prices.java:9)\n\t..."
+	assert.Equal(t, want, lastLines(log))
+}
+
+func TestStderrIsTheProgramsOwn(t *testing.T) {
+	const masters = "Error while trying to clean up previous job's temporary filesorg.apache.hadoop.security.AccessControlException: Permission denied\n" +
+		"\tat org.apache.hadoop.ipc.Server$RpcCall.run(Server.java:1246)\n\tat org.apache.hadoop.ipc.Server$Handler.run(Server.java:3203)\n\n"
+	assert.Equal(t, "odd price", lastLines(masters+"odd price\n"))
+	assert.Equal(t, "fetching", lastLines("fetching\nSIGQUIT: quit\nPC=0x40bc4e m=0 sigcode=0\n\nrax    0x0\n"))
+}
+
+func TestEachUberMapHasItsOwnInput(t *testing.T) {
+	attempt := func(task int) AttemptID { return AttemptID{stagedID, MapTask, task, 0} }
+	const run = "LocalContainerLauncher: mapreduce.cluster.local.dir for uber task: /data\n"
+	var log string
+	for _, task := range []int{1, 2, 0, 3} {
+		log += "LocalContainerLauncher: Processing the event EventType: CONTAINER_REMOTE_LAUNCH for container c taskAttempt " + attempt(task).String() + "\n"
+	}
+	// The second fails before it names its split, and the last never runs.
+	log += run + "MapTask: Processing split: hdfs:/b:0+4\n" + run + run + "MapTask: Processing split: hdfs:/a:0+9\n"
+	for task, want := range []string{"hdfs:/a:0+9", "hdfs:/b:0+4", "", ""} {
+		assert.Equal(t, want, inputOf(attempt(task), log, ""), task)
+	}
+}
+
 func TestFailuresThatDifferInParticularsAreOneCause(t *testing.T) {
 	failure := func(task, try int, stderr string) Cause {
 		cause := Cause{Attempt: AttemptID{stagedID, MapTask, task, try}}

@@ -26,6 +26,7 @@ func lazyPattern(expr string) func() *regexp.Regexp {
 var (
 	failedTaskPattern = lazyPattern(`Task failed task_(\w+)`)
 	splitPattern      = lazyPattern(`MapTask: Processing split: (.+)`)
+	uberLaunchPattern = lazyPattern(`LocalContainerLauncher: .*CONTAINER_REMOTE_LAUNCH .* taskAttempt (\w+)`)
 	fileSplitPattern  = lazyPattern(`^\w+:/.*:\d+\+\d+`)
 	stampPattern      = lazyPattern(`\[\d{4}-\d\d-\d\d [\d:.]+\] ?`)
 	framePattern      = lazyPattern(`^\s+(at |\.\.\. \d+ more)`)
@@ -33,6 +34,8 @@ var (
 	foreignFramePattern = lazyPattern(`^\s+at (org\.apache\.hadoop\.(mapred|mapreduce|streaming|conf|util|security|io|fs|hdfs|ipc|yarn|service)\.|javax?\.|jdk\.|sun\.)`)
 	// jvmNoisePattern is what a healthy task's JVM writes to stderr.
 	jvmNoisePattern = lazyPattern(`^(log4j:WARN|SLF4J|Picked up \w*JAVA_\w+|OpenJDK .* warning:|NOTE: Picked up|WARNING: (An illegal reflective|Illegal reflective|Please consider reporting|Use --illegal-access|All illegal access)|\w{3} \d\d, \d{4} .* (com\.sun|org\.glassfish)\.jersey|INFO: (Registering|Initiating Jersey|Binding) )`)
+	// cleanUpNoisePattern is a harmless complaint of a master, whose stderr is also its uber tasks'.
+	cleanUpNoisePattern = lazyPattern(`Error while trying to clean up previous job's temporary files.*(?:\n\tat .*)*\n*`)
 	// yarnTailPattern is the end of a container's stderr, as YARN quotes it.
 	yarnTailPattern = lazyPattern(`(?s)Last \d+ bytes of stderr :\n(.*?)(?:\n\n\n|\nFor more detailed output[^\n]*|$)`)
 	// workDirPattern is a container's working directory, which buries the names of the job's files.
@@ -125,7 +128,7 @@ func rootException(text string) (message, trace string) {
 			break
 		}
 		inFrames = isFrame
-		own := isFrame && !foreignFramePattern().MatchString(line) && !strings.Contains(line, "... ")
+		own := isFrame && isOwnFrame(line)
 		if len(kept) < traceFrames || own && !ownSeen {
 			kept = append(kept, clip(strings.TrimSpace(line)))
 		}
@@ -142,14 +145,47 @@ var (
 
 func isYARNBoilerplate(line string) bool { return boilerplatePattern().MatchString(line) }
 
-// lastLines returns the end of a log, without what the JVM adds to every one.
+// lastLines returns the end of a log, without what the JVM and Hadoop add to it.
 func lastLines(log string) string {
+	// YARN sends SIGQUIT to a task that has timed out, and Go then dumps its threads and registers.
+	log, _, _ = strings.Cut(log, "SIGQUIT: quit\nPC=")
+	log = cleanUpNoisePattern().ReplaceAllString(log, "")
 	lines := slices.DeleteFunc(strings.Split(strings.TrimRight(log, "\n"), "\n"), jvmNoisePattern().MatchString)
+	if len(lines) > stderrLines {
+		lines = shortenTraces(lines)
+	}
 	lines = lines[max(0, len(lines)-stderrLines):]
 	for i, line := range lines {
 		lines[i] = clip(workDirPattern().ReplaceAllString(strings.TrimRight(line, " "), ""))
 	}
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
+}
+
+// shortenTraces keeps the telling frames of each stack trace, so that the rest
+// do not push its exception out of sight.
+func shortenTraces(lines []string) []string {
+	const cut = "\t..."
+	var kept []string
+	depth, ownSeen := 0, false
+	for _, line := range lines {
+		if !framePattern().MatchString(line) {
+			kept, depth, ownSeen = append(kept, line), 0, false
+			continue
+		}
+		own := isOwnFrame(line)
+		switch depth++; {
+		case depth <= traceFrames || own && !ownSeen:
+			kept = append(kept, line)
+		case kept[len(kept)-1] != cut:
+			kept = append(kept, cut)
+		}
+		ownSeen = ownSeen || own
+	}
+	return kept
+}
+
+func isOwnFrame(frame string) bool {
+	return !foreignFramePattern().MatchString(frame) && !strings.Contains(frame, "... ")
 }
 
 func clip(line string) string {
@@ -160,8 +196,16 @@ func clip(line string) string {
 }
 
 // inputOf finds a map's split in its syslog, or else in the status that most
-// record readers set. The log of an uber job has every map's split, and so none.
-func inputOf(syslog, status string) string {
+// record readers set.
+func inputOf(attempt AttemptID, syslog, status string) string {
+	// An uber job has one log, in which the attempts run in the order of their launches.
+	if runs := strings.Split(syslog, "local.dir for uber task: ")[1:]; len(runs) > 0 {
+		launches := uberLaunchPattern().FindAllStringSubmatch(syslog, len(runs))
+		syslog = ""
+		if i := slices.IndexFunc(launches, func(launch []string) bool { return launch[1] == attempt.String() }); i >= 0 {
+			syslog = runs[i]
+		}
+	}
 	if splits := splitPattern().FindAllStringSubmatch(syslog, 2); len(splits) == 1 {
 		return clip(strings.TrimSpace(splits[0][1]))
 	}
