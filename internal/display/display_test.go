@@ -119,6 +119,19 @@ Error: a\x1b[2J\rb
 	})
 }
 
+func TestAChangingReasonForWaitingIsToldOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		notice := queueNotice{log: New(&out, Options{}).Logger()}
+		for used := range 20 {
+			notice.set("used capacity = " + strconv.Itoa(used))
+			time.Sleep(3 * time.Second)
+		}
+		synctest.Wait()
+		assert.Regexp(t, `^[^\n]* the job is waiting: used capacity = 3\n$`, out.String())
+	})
+}
+
 // A terminal obeys the one escape sequence that a screen without colour sends.
 type terminal struct{ lines []string }
 

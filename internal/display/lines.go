@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"math"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gosubmit/gosubmit/jobsubmit"
@@ -15,6 +17,28 @@ import (
 // added to Hadoop's lines.
 const queuedWorthTelling = 10 * time.Second
 
+// A queueNotice tells the scheduler's latest reason once in each long wait. The
+// reason holds figures, which on a busy cluster change all the time.
+type queueNotice struct {
+	log    *slog.Logger
+	reason atomic.Pointer[string]
+	timer  *time.Timer // nil unless the job is queued
+}
+
+func (n *queueNotice) set(reason string) {
+	if reason == "" || masterIsStarting(reason) {
+		if n.timer != nil {
+			n.timer.Stop()
+			n.timer = nil
+		}
+		return
+	}
+	n.reason.Store(&reason)
+	if n.timer == nil {
+		n.timer = time.AfterFunc(queuedWorthTelling, func() { n.log.Warn("the job is waiting: " + *n.reason.Load()) })
+	}
+}
+
 // followInLines writes what Job.monitorAndPrintJob does.
 func (d *Display) followInLines(ctx context.Context, job Job) (*jobsubmit.Status, error) {
 	say := func(format string, args ...any) { d.Line("mapreduce.Job", fmt.Sprintf(format, args...)) }
@@ -22,18 +46,15 @@ func (d *Display) followInLines(ctx context.Context, job Job) (*jobsubmit.Status
 
 	var s *jobsubmit.Status
 	var progress string
-	stopTimer := func() bool { return false }
-	defer func() { stopTimer() }()
+	queued := queueNotice{log: d.Logger()}
+	defer queued.set("")
 	for event, err := range job.Events(ctx) {
 		if err != nil {
 			return nil, err
 		}
 		s = event.Status
-		stopTimer()
+		queued.set(s.Waiting)
 		if s.State == jobsubmit.Preparing {
-			if reason := s.Waiting; reason != "" && !masterIsStarting(reason) {
-				stopTimer = time.AfterFunc(queuedWorthTelling, func() { d.Logger().Warn("the job is waiting: " + reason) }).Stop
-			}
 			continue
 		}
 		if progress == "" {
