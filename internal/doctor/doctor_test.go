@@ -38,6 +38,16 @@ func (states nodeStates) Call(_ context.Context, _ string, _, resp proto.Message
 	return nil
 }
 
+func TestATaskTooLargeForAnyNode(t *testing.T) {
+	for _, key := range []string{"mapreduce.map.memory.mb", "mapreduce.reduce.memory.mb"} {
+		e := &examination{conf: hadoopconf.New()}
+		e.conf.Set(key, "8193")
+		finding, _ := e.nodes(t.Context(), yarn.NewClient(nodeStates{yarnpb.NodeStateProto_NS_RUNNING}))
+		assert.Equal(t, Failure, finding.Level)
+		assert.Equal(t, "Lower "+key+".", finding.Fix)
+	}
+}
+
 func TestUnhealthyNodes(t *testing.T) {
 	const live, sick = yarnpb.NodeStateProto_NS_RUNNING, yarnpb.NodeStateProto_NS_UNHEALTHY
 	e := &examination{conf: hadoopconf.New()}

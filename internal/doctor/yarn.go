@@ -122,14 +122,19 @@ func (e *examination) nodes(ctx context.Context, rm *yarn.Client) (Finding, []*y
 		memory, cores = memory+node.GetCapability().GetMemory(), cores+node.GetCapability().GetVirtualCores()
 		largest = max(largest, node.GetCapability().GetMemory())
 	}
-	const masterKey = "yarn.app.mapreduce.am.resource.mb"
-	master, _ := e.conf.Int64(masterKey, 0)
+	var greediest string
+	var asked int64
+	for _, key := range []string{"yarn.app.mapreduce.am.resource.mb", "mapreduce.map.memory.mb", "mapreduce.reduce.memory.mb"} {
+		if size, _ := e.conf.Int64(key, 0); size > asked {
+			greediest, asked = key, size
+		}
+	}
 	detail := fmt.Sprintf("%d live, with %d MiB and %d cores", len(live), memory, cores)
 	switch {
 	case len(live) == 0:
 		return c.fail("none is live, so jobs would wait for ever"+sick, "Have an administrator start the NodeManagers, or mend the unhealthy ones."), nil
-	case master > largest:
-		return c.fail(fmt.Sprintf("the largest has %d MiB, and a job's master asks for %d", largest, master), "Lower "+masterKey+"."), live
+	case asked > largest:
+		return c.fail(fmt.Sprintf("the largest has %d MiB, and a job asks for %d", largest, asked), "Lower "+greediest+"."), live
 	case sick != "":
 		return c.warn(fmt.Sprintf("%s, and %d not%s", detail, len(all)-len(live), sick), "Tell an administrator."), live
 	}
