@@ -8,9 +8,11 @@ import (
 	"iter"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gosubmit/gosubmit/cluster"
+	"github.com/gosubmit/gosubmit/internal/ipc"
 	"github.com/gosubmit/gosubmit/internal/joblog"
 	"github.com/gosubmit/gosubmit/internal/mrclient"
 	"github.com/gosubmit/gosubmit/internal/pb/yarnpb"
@@ -66,6 +68,10 @@ func (r *Running) containerOf(ctx context.Context, attempt AttemptID) (*Status, 
 		place, err = source.Attempt(ctx, attempt.proto())
 		return err
 	})
+	// The history server does not check the id, and a master calls it unknown.
+	if ipc.Threw(err, "NullPointerException") || err != nil && strings.Contains(err.Error(), "Unknown Task") {
+		return nil, joblog.Container{}, fmt.Errorf("%s has no %s; its events list the attempts that have ended", r.id, attempt)
+	}
 	if err != nil {
 		return nil, joblog.Container{}, fmt.Errorf("looking for %s: %w", attempt, err)
 	}

@@ -48,6 +48,7 @@ type Running struct {
 	remembered *Status
 
 	concluded  sync.Once
+	retired    atomic.Bool // only the history server has answered
 	lastMaster atomic.Pointer[yarnpb.ApplicationReportProto]
 }
 
@@ -85,7 +86,11 @@ func (r *Running) finder() *mrclient.Finder {
 	if r.conf.Bool("mapreduce.job.am-access-disabled", false) {
 		servers.Master = nil
 	}
-	return mrclient.NewFinder(servers, r.id.jobProto())
+	finder := mrclient.NewFinder(servers, r.id.jobProto())
+	if r.retired.Load() {
+		finder.Retire()
+	}
+	return finder
 }
 
 // look is the one place where a job's state is learnt. Its error is the
@@ -111,6 +116,7 @@ func (r *Running) look(ctx context.Context, finder *mrclient.Finder) (*Status, m
 	}
 	if view.Job != nil {
 		r.lastMaster.Store(view.App)
+		r.retired.Store(view.App == nil)
 	}
 	if s.State.Ended() {
 		r.concluded.Do(func() { r.conclude(ctx, s, view) })

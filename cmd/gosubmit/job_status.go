@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -32,7 +32,7 @@ func jobStatusCommand() *cobra.Command {
 			if s.State == jobsubmit.Failed {
 				attempts, err = job.Attempts(ctx, 0, attemptsBehindReason)
 			}
-			if err := errors.Join(mapsErr, reducesErr, err); err != nil {
+			if err := cmp.Or(mapsErr, reducesErr, err); err != nil {
 				return nil, err
 			}
 		} else {

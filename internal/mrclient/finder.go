@@ -56,6 +56,7 @@ type Finder struct {
 	app     *yarnpb.ApplicationReportProto
 	conn    Conn
 	master  *Client
+	retired bool
 
 	// The latest master that did not answer, and when to try it again.
 	silent struct {
@@ -81,6 +82,10 @@ func (f *Finder) Resume(app *yarnpb.ApplicationReportProto) {
 	}
 }
 
+// Retire makes looks start at the history server, for a job that only it knew
+// before. A ResourceManager that is away is then not waited for again.
+func (f *Finder) Retire() { f.retired = true }
+
 // Close hangs up on the master.
 func (f *Finder) Close() {
 	if f.conn != nil {
@@ -96,6 +101,11 @@ func (f *Finder) Close() {
 // When nobody knows the job, the error matches both
 // [yarn.ErrUnknownApplication] and [ErrNotInHistory].
 func (f *Finder) Look(ctx context.Context) (View, error) {
+	if f.retired {
+		if view := f.askHistory(ctx, nil); view.Job != nil {
+			return view, nil
+		}
+	}
 	if f.master != nil {
 		if view := f.askMaster(ctx); view.Job != nil {
 			return view, nil

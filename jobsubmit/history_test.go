@@ -1,0 +1,60 @@
+package jobsubmit
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/gosubmit/gosubmit/hadoopconf"
+	"github.com/gosubmit/gosubmit/internal/ipc"
+	"github.com/gosubmit/gosubmit/internal/mrclient"
+	"github.com/gosubmit/gosubmit/internal/pb/mrpb"
+	"github.com/gosubmit/gosubmit/internal/yarn"
+)
+
+type absentServer struct{ calls int }
+
+func (s *absentServer) Call(context.Context, string, proto.Message, proto.Message) error {
+	s.calls++
+	return ipc.ErrUnavailable
+}
+
+// A tasklessHistory knows a job that succeeded, and none of its attempts.
+type tasklessHistory struct{}
+
+func (tasklessHistory) Call(_ context.Context, _ string, _, resp proto.Message) error {
+	switch resp := resp.(type) {
+	case *mrpb.GetJobReportResponseProto:
+		resp.JobReport = &mrpb.JobReportProto{JobState: mrpb.JobStateProto_J_SUCCEEDED.Enum()}
+	case *mrpb.GetTaskAttemptReportResponseProto:
+		return &ipc.RemoteError{Class: "java.lang.NullPointerException"}
+	}
+	return nil
+}
+
+func jobInHistory(manager *absentServer) *Running {
+	return &Running{id: stagedID, conf: hadoopconf.New(), servers: mrclient.Servers{
+		ResourceManager: func() (*yarn.Client, error) { return yarn.NewClient(manager), nil },
+		History:         func() (yarn.Caller, error) { return tasklessHistory{}, nil },
+	}}
+}
+
+func TestAnAbsentResourceManagerIsWaitedForOnce(t *testing.T) {
+	var manager absentServer
+	job := jobInHistory(&manager)
+	s, err := job.Status(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, Succeeded, s.State)
+	_, err = job.Tasks(t.Context(), MapTask)
+	require.NoError(t, err)
+	assert.Equal(t, 1, manager.calls)
+}
+
+func TestAnAttemptThatNeverWas(t *testing.T) {
+	attempt := AttemptID{stagedID, MapTask, 99, 0}
+	_, _, err := jobInHistory(&absentServer{}).containerOf(t.Context(), attempt)
+	assert.ErrorContains(t, err, "has no "+attempt.String())
+}
