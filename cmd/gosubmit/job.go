@@ -111,16 +111,19 @@ func jobWaitCommand() *cobra.Command {
 failed or was killed, 75 if the cluster cannot tell. --timeout leaves it running.`,
 		Example: "  gosubmit job wait job_1700000000000_0042 --timeout 3h",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkJobOperands(cmd, args); err != nil {
+				return waiting.Refuse(cmd, statusRefused, err)
+			}
 			id, err := jobsubmit.ParseID(args[0])
 			if err != nil {
-				return err
+				return waiting.Refuse(cmd, statusRefused, err)
 			}
 			return waiting.Await(cmd, &generic, id)
 		},
 	}
 	generic.Bind(cmd)
 	waiting.Bind(cmd)
-	return withResultStatuses(cmd)
+	return cmd
 }
 
 func jobHistoryCommand() *cobra.Command {
@@ -203,7 +206,7 @@ func (r *jobRequest) fail(err error) error {
 }
 
 func (r *jobRequest) connect() (*jobsubmit.Client, error) {
-	connection, err := r.generic.Connect(r.cmd)
+	connection, err := r.generic.ConnectToYARN(r.cmd)
 	if err != nil {
 		return nil, err
 	}

@@ -87,6 +87,19 @@ func (g *Generic) Connect(cmd *cobra.Command) (*cluster.Cluster, error) {
 	return g.connect(cmd.Context(), cmd, conf)
 }
 
+// ConnectToYARN is Connect for a verb that may touch no file. Without a
+// configuration it would wait long for a ResourceManager at 0.0.0.0.
+func (g *Generic) ConnectToYARN(cmd *cobra.Command) (*cluster.Cluster, error) {
+	conf, err := g.Config()
+	if err != nil {
+		return nil, err
+	}
+	if len(conf.Files()) == 0 && conf.Trimmed("yarn.resourcemanager.address") == "0.0.0.0:8032" && !conf.Bool("yarn.resourcemanager.ha.enabled", false) {
+		return nil, errors.New("no site file was read, and no ResourceManager is named: set HADOOP_CONF_DIR to the directory of the cluster's yarn-site.xml")
+	}
+	return g.connect(cmd.Context(), cmd, conf)
+}
+
 func (g *Generic) connect(ctx context.Context, cmd *cobra.Command, conf *hadoopconf.Config) (*cluster.Cluster, error) {
 	options := g.login
 	options.Config, options.Logger = conf, g.Display(cmd).Logger()

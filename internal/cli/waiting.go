@@ -56,13 +56,21 @@ func (w *Waiting) Follow(cmd *cobra.Command, view *display.Display, running *job
 
 // Await connects, and follows a job that was submitted earlier.
 func (w *Waiting) Await(cmd *cobra.Command, generic *Generic, id jobsubmit.ID) error {
-	connection, err := generic.Connect(cmd)
+	connection, err := generic.ConnectToYARN(cmd)
 	if err != nil {
 		// Status 1 would say that the job failed.
 		return w.finish(cmd, &jobsubmit.Status{ID: id, State: stateUnknown}, Exit(StatusFateUnknown, err))
 	}
 	defer connection.Close()
 	return w.Follow(cmd, generic.Display(cmd), jobsubmit.NewClient(connection).Attach(id))
+}
+
+// Refuse ends with status a wait that names no job, and so can tell nothing of one.
+func (w *Waiting) Refuse(cmd *cobra.Command, status int, err error) error {
+	if w.json {
+		_ = WriteJSON(cmd.OutOrStdout(), result{State: string(stateUnknown), Error: err.Error()})
+	}
+	return Exit(status, err)
 }
 
 func (w *Waiting) limit(ctx context.Context) (context.Context, context.CancelFunc) {
