@@ -2,7 +2,6 @@ package jobsubmit
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -93,7 +92,7 @@ func statusOf(id ID, view mrclient.View) *Status {
 }
 
 // schedulerStamp opens the scheduler's notes: "[Fri Jan 30 02:00:07 +0000 2026] ".
-var schedulerStamp = regexp.MustCompile(`^\[[^\]]*\] *`)
+var schedulerStamp = lazyPattern(`^\[[^\]]*\] *`)
 
 func statusOfApplication(app *yarnpb.ApplicationReportProto) *Status {
 	s := &Status{
@@ -112,7 +111,7 @@ func statusOfApplication(app *yarnpb.ApplicationReportProto) *Status {
 	case s.State.Ended():
 		s.Diagnostics = note
 	case s.State == Preparing && note != "N/A":
-		s.Waiting = strings.TrimSpace(schedulerStamp.ReplaceAllString(note, ""))
+		s.Waiting = strings.TrimSpace(schedulerStamp().ReplaceAllString(note, ""))
 	}
 	return s
 }
