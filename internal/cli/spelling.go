@@ -32,15 +32,15 @@ func translate(root *cobra.Command, args []string) (*cobra.Command, []string, er
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()
 	given := map[string]string{}
-	var repeated error
+	var mistake error
 	for len(rest) > 0 {
 		word := rest[0]
 		rest = rest[1:]
 		if word == "--" {
-			return cmd, slices.Concat(words, []string{word}, rest), repeated
+			return cmd, slices.Concat(words, []string{word}, rest), mistake
 		}
 		if !isOption(word) && cmd.Annotations[passesWords] != "" {
-			return cmd, slices.Concat(words, []string{"--", word}, rest), repeated
+			return cmd, slices.Concat(words, []string{"--", word}, rest), mistake
 		}
 		if !isOption(word) {
 			words = append(words, word)
@@ -53,6 +53,10 @@ func translate(root *cobra.Command, args []string) (*cobra.Command, []string, er
 		}
 		if !hasValue && takesValue(flag) && len(rest) > 0 {
 			value, hasValue, rest = rest[0], true, rest[1:]
+			// An empty shell variable leaves an option right before the next.
+			if isOption(value) && lookup(cmd, strings.TrimLeft(value, "-")) != nil {
+				mistake = fmt.Errorf("%s needs a value, and the option %s follows it; if that is the value, write %[1]s=%[2]s", word, value)
+			}
 		}
 		if !hasValue {
 			words = append(words, "--"+name)
@@ -68,12 +72,12 @@ func translate(root *cobra.Command, args []string) (*cobra.Command, []string, er
 		// Hadoop would take the first value and cobra the last.
 		if _, isList := flag.Value.(pflag.SliceValue); !isList {
 			if earlier, ok := given[name]; ok && earlier != value {
-				repeated = fmt.Errorf("-%s is given twice, as %q and %q: keep one", name, earlier, value)
+				mistake = fmt.Errorf("-%s is given twice, as %q and %q: keep one", name, earlier, value)
 			}
 			given[name] = value
 		}
 	}
-	return cmd, words, repeated
+	return cmd, words, mistake
 }
 
 // findCommand returns the command, the words that name it, and the others.

@@ -1,6 +1,7 @@
 package kms
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"net"
@@ -41,7 +42,9 @@ func TestABrokenHostIsPassedAndARefusalIsFinal(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	toServer := &http.Transport{Dial: func(network, _ string) (net.Conn, error) { return net.Dial(network, server.Listener.Addr().String()) }}
+	toServer := &http.Transport{DialContext: func(_ context.Context, network, _ string) (net.Conn, error) {
+		return net.Dial(network, server.Listener.Addr().String())
+	}}
 	decrypt := func(hosts string) ([]byte, error) {
 		c, err := New("kms://http@"+hosts+":9600/kms", &http.Client{Transport: toServer})
 		require.NoError(t, err)
