@@ -44,7 +44,7 @@ func (r *Running) Kill(ctx context.Context) error {
 		forceAt = forceAt.Add(grace)
 	}
 	concluded := false
-	for !s.State.Ended() || r.isWindingDown(ctx, s, view) {
+	for !s.State.Ended() || r.isWindingDown(ctx, s, &view) {
 		if s.State.Ended() && !concluded {
 			concluded, forceAt = true, time.Now().Add(windDownTime)
 		}
@@ -68,8 +68,9 @@ func (r *Running) Kill(ctx context.Context) error {
 }
 
 // isWindingDown reports whether a master says KILLED while YARN still runs it. It
-// does so from the moment that it is asked, before it has stopped any task.
-func (r *Running) isWindingDown(ctx context.Context, s *Status, view mrclient.View) bool {
+// does so from the moment that it is asked, before it has stopped any task. The
+// view's application, which dates from before the master was found, is renewed.
+func (r *Running) isWindingDown(ctx context.Context, s *Status, view *mrclient.View) bool {
 	if s.State != Killed || view.App == nil || applicationState(view.App).Ended() {
 		return false
 	}
@@ -78,7 +79,11 @@ func (r *Running) isWindingDown(ctx context.Context, s *Status, view mrclient.Vi
 		return false
 	}
 	app, err := rm.Report(ctx, r.id.appProto())
-	return err == nil && !applicationState(app).Ended()
+	if err != nil {
+		return false
+	}
+	view.App = app
+	return !applicationState(app).Ended()
 }
 
 func (r *Running) killByForce(ctx context.Context) error {
