@@ -32,7 +32,7 @@ func (c *Client) handOver(caller context.Context, job *stagedJob) (*Status, erro
 		return nil, &unsentError{err}
 	}
 	// A call in flight may land whatever we do, so it is seen through.
-	ctx, stop := lingering(caller, settleTime)
+	ctx, stop := lingering(caller)
 	defer stop()
 	if status, err := send(ctx, rm, job); err != nil || caller.Err() == nil {
 		return status, err

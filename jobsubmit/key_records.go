@@ -113,7 +113,7 @@ func (r keyRecords) publish(ctx context.Context, n int, kind string, content rec
 		err = r.fs.Rename(ctx, draft, r.path(n, kind))
 	}
 	if err != nil {
-		ctx, cancel := lingering(ctx, settleTime)
+		ctx, cancel := lingering(ctx)
 		defer cancel()
 		// Also keeps a rename that is still on its way from landing later.
 		_ = r.fs.RemoveAll(ctx, draft)

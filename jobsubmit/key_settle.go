@@ -47,7 +47,7 @@ func (s *keyedSubmission) confirmRefusal(ctx context.Context, t try, refusal err
 	if err != nil {
 		return nil, &UnconfirmedError{t.id, errors.Join(refusal, err)}
 	}
-	ctx, stop := lingering(ctx, settleTime)
+	ctx, stop := lingering(ctx)
 	defer stop()
 	switch report, err := awaitAcceptance(ctx, rm, t.id.appProto()); {
 	case errors.Is(err, yarn.ErrUnknownApplication), err == nil && refused(report):

@@ -86,17 +86,17 @@ func (f settledMkdirs) MkdirAll(ctx context.Context, path string, mode fs.FileMo
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	ctx, stop := lingering(ctx, settleTime)
+	ctx, stop := lingering(ctx)
 	defer stop()
 	return f.FileSystem.MkdirAll(ctx, path, mode)
 }
 
-// lingering returns a context that ends only some time after its parent.
-func lingering(parent context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+// lingering returns a context that ends settleTime after its parent.
+func lingering(parent context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
 	stop := context.AfterFunc(parent, func() {
 		select {
-		case <-time.After(grace):
+		case <-time.After(settleTime):
 			cancel()
 		case <-ctx.Done():
 		}
