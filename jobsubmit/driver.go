@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -209,12 +208,12 @@ func (d *draft) becomeLauncher(memoryMB int) error {
 	return nil
 }
 
-var heapSizeOption = regexp.MustCompile(`(^|\s)(-Xm[nsx]|-XX:\w*(Heap|New)Size=)\S+`)
+var heapSizeOption = lazyPattern(`(^|\s)(-Xm[nsx]|-XX:\w*(Heap|New)Size=)\S+`)
 
 // withSmallHeap keeps a master's other options, since a site may name its
 // krb5.conf or open Java's modules there.
 func withSmallHeap(options string) string {
-	return strings.TrimSpace(heapSizeOption.ReplaceAllString(options, "") + " -Xmx256m")
+	return strings.TrimSpace(heapSizeOption().ReplaceAllString(options, "") + " -Xmx256m")
 }
 
 // oneEmptySplit is the split rule of the launcher's input format.

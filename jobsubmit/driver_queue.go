@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -25,10 +24,10 @@ const (
 
 // overQueueLimit matches the capacity scheduler's and the fair scheduler's notes
 // on a master that has to wait for others in its queue to end.
-var overQueueLimit = regexp.MustCompile(`AM resource limit exceeded|exceeds maximum AM resource allowed|exceeds current queue or its parents maximum`)
+var overQueueLimit = lazyPattern(`AM resource limit exceeded|exceeds maximum AM resource allowed|exceeds current queue or its parents maximum`)
 
 func isHeldBack(app *yarnpb.ApplicationReportProto) bool {
-	return applicationState(app) == Preparing && overQueueLimit.MatchString(app.GetDiagnostics())
+	return applicationState(app) == Preparing && overQueueLimit().MatchString(app.GetDiagnostics())
 }
 
 // deadlock says why a job of the launcher's driver waits in vain, or returns "".

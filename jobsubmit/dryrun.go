@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -74,9 +73,9 @@ const (
 )
 
 var (
-	secretName       = regexp.MustCompile(secretWords)
-	secretAssignment = regexp.MustCompile(`([\w.]*` + secretWords + `[\w.]*=)(?:"[^"]*"|'[^']*'|[^\s,])+`)
-	secretEnvKey     = regexp.MustCompile(`\.env\.\w*` + secretWords)
+	secretName       = lazyPattern(secretWords)
+	secretAssignment = lazyPattern(`([\w.]*` + secretWords + `[\w.]*=)(?:"[^"]*"|'[^']*'|[^\s,])+`)
+	secretEnvKey     = lazyPattern(`\.env\.\w*` + secretWords)
 )
 
 // redacted hides the keys that Hadoop calls sensitive, and also the likes of
@@ -85,10 +84,10 @@ func redacted(conf *hadoopconf.Config) *hadoopconf.Config {
 	conf = conf.Redacted()
 	hidden := conf.Clone()
 	for key, value := range conf.All() {
-		if secretEnvKey.MatchString(key) {
+		if secretEnvKey().MatchString(key) {
 			hidden.Set(key, redactedValue)
-		} else if secretAssignment.MatchString(value) {
-			hidden.Set(key, secretAssignment.ReplaceAllString(value, "${1}"+redactedValue))
+		} else if secretAssignment().MatchString(value) {
+			hidden.Set(key, secretAssignment().ReplaceAllString(value, "${1}"+redactedValue))
 		}
 	}
 	return hidden
@@ -98,12 +97,12 @@ func redacted(conf *hadoopconf.Config) *hadoopconf.Config {
 // the client's environment.
 func (l *launch) hideClientSecrets() {
 	for name := range l.Environment {
-		if secretName.MatchString(name) {
+		if secretName().MatchString(name) {
 			l.Environment[name] = redactedValue
 		}
 	}
 	for _, variable := range os.Environ() {
-		if source, secret, _ := strings.Cut(variable, "="); secretName.MatchString(source) && len(secret) >= minSecretLength {
+		if source, secret, _ := strings.Cut(variable, "="); secretName().MatchString(source) && len(secret) >= minSecretLength {
 			for name, value := range l.Environment {
 				l.Environment[name] = strings.ReplaceAll(value, secret, redactedValue)
 			}

@@ -18,11 +18,6 @@ const (
 	longestLine     = 1000
 )
 
-// lazyPattern compiles on first use, so that only a failure pays for its explanation.
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
 	failedTaskPattern = lazyPattern(`Task failed task_(\w+)`)
 	splitPattern      = lazyPattern(`MapTask: Processing split: (.+)`)

@@ -3,7 +3,6 @@ package jobsubmit
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,9 +13,9 @@ import (
 const maxOffered = 5
 
 var (
-	className = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*$`)
+	className = lazyPattern(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*$`)
 	// surelyClassName is a package and a capitalised word, as no command is.
-	surelyClassName = regexp.MustCompile(`^([a-z]\w*\.)+[A-Z]\w*[a-z][\w.$]*$`)
+	surelyClassName = lazyPattern(`^([a-z]\w*\.)+[A-Z]\w*[a-z][\w.$]*$`)
 )
 
 // classesWith returns a class path that has the class if any has. It spares the
@@ -30,7 +29,7 @@ func (d *draft) classesWith(class string) (*classfile.Path, error) {
 
 // findClass says whether name is that of a class, rather than a command.
 func (d *draft) findClass(name string) (class string, found bool, err error) {
-	if !className.MatchString(name) {
+	if !className().MatchString(name) {
 		return "", false, nil
 	}
 	path, err := d.classesWith(name)
@@ -51,7 +50,7 @@ func (d *draft) requireClass(option, name string) (string, error) {
 	if class, found := path.Resolve(name); found {
 		return class, nil
 	}
-	if nearest := path.Nearest(name); len(nearest) > 0 || !className.MatchString(name) || !strings.Contains(name, ".") {
+	if nearest := path.Nearest(name); len(nearest) > 0 || !className().MatchString(name) || !strings.Contains(name, ".") {
 		return "", fmt.Errorf("%s: %s%s", option, notInJars(name), orAddJar(nearest))
 	}
 	return name, nil
@@ -174,7 +173,7 @@ func (d *draft) checkClasses() error {
 		}
 	}
 	for _, command := range d.commands {
-		if surelyClassName.MatchString(command) {
+		if surelyClassName().MatchString(command) {
 			path, err := d.classes()
 			if err != nil {
 				return err

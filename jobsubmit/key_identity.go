@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/gosubmit/gosubmit/cache"
@@ -22,13 +21,13 @@ type identity map[string]string
 
 // tuningKey matches the settings that decide where and how comfortably a job
 // runs and not what it computes. They may differ from one try to the next.
-var tuningKey = regexp.MustCompile(`^mapreduce\.job\.(name|queuename|priority|tags)$|^mapreduce\.task\.timeout$|` +
+var tuningKey = lazyPattern(`^mapreduce\.job\.(name|queuename|priority|tags)$|^mapreduce\.task\.timeout$|` +
 	`^mapreduce\.(map|reduce)\.(memory\.mb|cpu\.vcores|java\.opts|maxattempts)$|^yarn\.app\.mapreduce\.am\.(resource\.|command-opts$)`)
 
 func identityOf(job Job, conf *hadoopconf.Config) (identity, error) {
 	var settings []string
 	for _, key := range slices.Sorted(maps.Keys(job.Settings)) {
-		if !tuningKey.MatchString(key) {
+		if !tuningKey().MatchString(key) {
 			settings = append(settings, key, job.Settings[key])
 		}
 	}

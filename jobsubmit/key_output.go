@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"time"
 
 	"github.com/gosubmit/gosubmit/cluster"
@@ -23,7 +22,7 @@ type failedRun struct {
 
 // taskOutput matches the names of tasks' files: part-00000, part-r-00000.gz, and
 // those of MultipleOutputs, such as errors-m-00003.
-var taskOutput = regexp.MustCompile(`^(part|.+-[mr])-\d{5,}(\..+)?$`)
+var taskOutput = lazyPattern(`^(part|.+-[mr])-\d{5,}(\..+)?$`)
 
 // clearOutput removes the output directory if all that it holds was left by the
 // failed run: this user's task files and _temporary, written while it ran.
@@ -67,7 +66,7 @@ func (s *keyedSubmission) clearOutput(ctx context.Context, held *lease, run *fai
 const workDir = "_temporary"
 
 // taskDir finds the job's id in the name of a task's work directory.
-var taskDir = regexp.MustCompile(`^(?:attempt|task)(_\d+_\d+)_[mr]_`)
+var taskDir = lazyPattern(`^(?:attempt|task)(_\d+_\d+)_[mr]_`)
 
 // A leftoverSearch lists a failed run's files, each before its directory.
 type leftoverSearch struct {
@@ -82,11 +81,11 @@ type leftoverSearch struct {
 // it only looks for the tasks of another job.
 func (l *leftoverSearch) visit(ctx context.Context, entry cluster.FileInfo, collect bool) error {
 	name := baseName(entry.Path)
-	task := taskDir.FindStringSubmatch(name)
+	task := taskDir().FindStringSubmatch(name)
 	foreign := entry.Owner != l.user || entry.ModTime.Before(l.from) ||
 		(task != nil && "job"+task[1] != l.job.String()) ||
 		// A directory's time moves on when a clearing is interrupted.
-		(collect && !entry.IsDir && (entry.ModTime.After(l.to) || !taskOutput.MatchString(name)))
+		(collect && !entry.IsDir && (entry.ModTime.After(l.to) || !taskOutput().MatchString(name)))
 	if foreign {
 		return fmt.Errorf("%w, and the failed run %s did not leave %s there; remove the directory if nothing in it is needed",
 			ErrOutputExists, l.job, entry.Path)

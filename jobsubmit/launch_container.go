@@ -3,7 +3,6 @@ package jobsubmit
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,14 +115,14 @@ func (q quantity) in(units string) (int64, error) {
 	return whole.Int64(), nil
 }
 
-var strictPlace = regexp.MustCompile(`^(?:([^/]+)|(/[^/]+)(?:/([^/]+))?)$`)
+var strictPlace = lazyPattern(`^(?:([^/]+)|(/[^/]+)(?:/([^/]+))?)$`)
 
 func masterPlacements(conf *hadoopconf.Config) ([]placement, error) {
 	const key = "mapreduce.job.am.strict-locality"
 	places := conf.Strings(key)
 	placements := []placement{{"*", len(places) == 0}}
 	for _, place := range places {
-		match := strictPlace.FindStringSubmatch(place)
+		match := strictPlace().FindStringSubmatch(place)
 		if match == nil {
 			return nil, fmt.Errorf("%s holds %q: give NODE, /RACK or /RACK/NODE", key, place)
 		}

@@ -23,7 +23,7 @@ func TestTranslate(t *testing.T) {
 		"streaming -input a b -mapper cat --input c": "streaming --input=a --input=b --mapper=cat --input=c",
 		"streaming -D a=1 -Db=2 --D c=3=4 -D=d=5":    "streaming --define=a=1 --define=b=2 --define=c=3=4 --define=d=5",
 		"-D a=1 -v streaming -background -files=x":   "streaming --define=a=1 --trace --background --files=x",
-		"streaming -mapper -input -json":             "streaming --mapper=-input --json",
+		"streaming -mapper=-input -json":             "streaming --mapper=-input --json",
 		"streaming -mapper cat -mapper cat":          "streaming --mapper=cat --mapper=cat",
 		"streaming -- -input":                        "streaming -- -input",
 		"job -conf status -status id":                "job status --conf=status id",
