@@ -24,7 +24,12 @@ type cacheOptions struct {
 
 func cacheCommand() *cobra.Command {
 	var o cacheOptions
-	cmd := &cobra.Command{Use: "cache", Short: "Manage the files that --reuse keeps in HDFS"}
+	cmd := &cobra.Command{
+		Use:   "cache",
+		Short: "Manage the files that --reuse keeps in HDFS",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	o.Bind(cmd)
 	cmd.PersistentFlags().BoolVar(&o.json, "json", false, "print the files as JSON")
 

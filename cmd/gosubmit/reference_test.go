@@ -40,6 +40,16 @@ func TestEveryVerbHasHelpWithAnExample(t *testing.T) {
 	})
 }
 
+func TestNoVerbTakesAnUnknownSubCommand(t *testing.T) {
+	walk(rootCommand(), func(cmd *cobra.Command) {
+		if cmd.HasSubCommands() {
+			ok, output := accepts(t, append(strings.Fields(cmd.CommandPath())[1:], "bogus"))
+			assert.False(t, ok, cmd.CommandPath())
+			assert.Contains(t, output, "bogus", cmd.CommandPath())
+		}
+	})
+}
+
 func TestReferencePage(t *testing.T) {
 	var page strings.Builder
 	listed := map[string]bool{}

@@ -37,7 +37,12 @@ func (w *Waiting) Bind(cmd *cobra.Command) {
 		timeout = "kill the job after this `DURATION`, such as 90m, and exit 124"
 	}
 	cmd.Flags().BoolVar(&w.json, "json", false, "print the result as one JSON object")
-	cmd.Flags().DurationVar(&w.timeout, "timeout", 0, timeout)
+	cmd.Flags().Func("timeout", timeout, func(text string) (err error) {
+		if w.timeout, err = time.ParseDuration(text); err != nil || w.timeout < 0 {
+			return errors.New("give a time such as 90m or 30s, or 0 for no limit")
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&w.killOnSignal, "kill-on-signal", false, "kill the job when this command is interrupted")
 	cmd.Annotations = map[string]string{printsResult: "true"}
 }
