@@ -57,3 +57,23 @@ func TestUnhealthyNodes(t *testing.T) {
 		assert.Contains(t, finding.Detail, "node7 is unhealthy: 1/1 local-dirs are bad")
 	}
 }
+
+func TestRightsInATreeWithoutPaths(t *testing.T) {
+	queue := func(name string, children ...*yarnpb.QueueInfoProto) *yarnpb.QueueInfoProto {
+		return &yarnpb.QueueInfoProto{QueueName: &name, ChildQueues: children}
+	}
+	rights := []*yarnpb.QueueUserACLInfoProto{
+		{QueueName: new("root.ads.daily"), UserAcls: []yarnpb.QueueACLProto{yarnpb.QueueACLProto_QACL_SUBMIT_APPLICATIONS}},
+		{QueueName: new("root.daily")},
+	}
+	for scheduler, tree := range map[string]*yarnpb.QueueInfoProto{
+		"capacity": queue("root", queue("daily"), queue("ads", queue("daily"))),
+		"fair":     queue("root", queue("root.daily"), queue("root.ads", queue("root.ads.daily"))),
+	} {
+		allowed := map[string]bool{}
+		for _, leaf := range leaves(tree, "root") {
+			allowed[leaf.GetQueuePath()] = maySubmit(rights, leaf)
+		}
+		assert.Equal(t, map[string]bool{"root.daily": false, "root.ads.daily": true}, allowed, scheduler)
+	}
+}

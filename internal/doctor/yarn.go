@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -52,7 +53,7 @@ func (e *examination) queue(ctx context.Context, rm *yarn.Client) Finding {
 	}
 	var usable []string
 	var queue *yarnpb.QueueInfoProto
-	for _, leaf := range leaves(tree) {
+	for _, leaf := range leaves(tree, "root") {
 		if names(leaf, name) {
 			queue = leaf
 		}
@@ -78,13 +79,18 @@ func (e *examination) queue(ctx context.Context, rm *yarn.Client) Finding {
 	return c.ok("%s is running, and %s may submit to it", name, user)
 }
 
-func leaves(queue *yarnpb.QueueInfoProto) []*yarnpb.QueueInfoProto {
+// leaves lists the queues that take jobs under the one at path, each with its
+// own path. Hadoop 3.3 leaves those out of the tree, yet grants rights by them.
+func leaves(queue *yarnpb.QueueInfoProto, path string) []*yarnpb.QueueInfoProto {
 	var found []*yarnpb.QueueInfoProto
 	for _, child := range queue.GetChildQueues() {
+		// The fair scheduler's names are whole paths.
+		name := strings.TrimPrefix(child.GetQueueName(), path+".")
+		child.QueuePath = new(cmp.Or(child.GetQueuePath(), path+"."+name))
 		if len(child.GetChildQueues()) == 0 {
 			found = append(found, child)
 		}
-		found = append(found, leaves(child)...)
+		found = append(found, leaves(child, child.GetQueuePath())...)
 	}
 	return found
 }
