@@ -85,6 +85,7 @@ func TestRedacted(t *testing.T) {
 		"fs.s3a.bucket.logs.secret.key", "hunter2",
 		"ssl.server.keystore.keyPassword", "hunter2",
 		"hadoop.tokens", "hunter2",
+		"fs.s3a.encryption.context", "hunter2",
 		"db.password", "${indirect}", "indirect", "hunter2${db.password}",
 		sensitiveKeysKey, "^my\\.,\n pin$", "my.key", "hunter2", "card.pin", "hunter2",
 		"mapreduce.job.redacted-properties", "listed, absent", "listed", "hunter2",

@@ -12,8 +12,8 @@ const (
 )
 
 // alsoSensitive matches secrets that Hadoop's default patterns miss:
-// hadoop.tokens holds whole delegation tokens.
-const alsoSensitive = `(?i)(password|passwd|secret)$|^hadoop\.tokens$`
+// hadoop.tokens holds whole delegation tokens, and Hadoop 3.5 adds S3's context.
+const alsoSensitive = `(?i)(password|passwd|secret)$|^hadoop\.tokens$|^fs\.s3a\.encryption\.context$`
 
 // Redacted returns a copy that is fit to be shown, with ****** in place of
 // each secret. A key is secret if it matches Hadoop's default patterns or
