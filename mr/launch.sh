@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Starts a Go job's program. The task's JVM waits for the program to connect until
 # the task times out, so this reports a program that ends without having done so.
-# It must be bash: other shells drop the JVM's variables, whose names have dots.
+# It must be bash: other shells drop the JVM's variables, whose names have dots
+# before Hadoop 3.5.
 
 # The JVM shares stderr without appending, and its last words would overwrite ours.
 printf '%512s\n' '' >&2
@@ -15,4 +16,5 @@ case $status in
 137) echo "The program was killed, most likely for want of memory: raise mapreduce.map.memory.mb or mapreduce.reduce.memory.mb." ;;
 *) echo "The program exited with status $status." ;;
 esac >&2
-{ : <>"/dev/tcp/127.0.0.1/$(printenv mapreduce.pipes.command.port)"; } 2>/dev/null
+port=$(printenv mapreduce.pipes.command.port || printenv mapreduce_pipes_command_port)
+{ : <>"/dev/tcp/127.0.0.1/$port"; } 2>/dev/null

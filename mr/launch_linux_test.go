@@ -16,6 +16,11 @@ import (
 )
 
 func TestLauncherReportsAProgramThatNeverConnects(t *testing.T) {
+	t.Run("Hadoop 3.4", func(t *testing.T) { testLauncherReports(t, pipes.PortVariable) })
+	t.Run("Hadoop 3.5", func(t *testing.T) { testLauncherReports(t, "mapreduce_pipes_command_port") })
+}
+
+func testLauncherReports(t *testing.T, portVariable string) {
 	foreign, err := os.ReadFile("/bin/true")
 	require.NoError(t, err)
 	foreign[18], foreign[19] = 0xfe, 0xfe // the ELF header's machine
@@ -33,7 +38,7 @@ func TestLauncherReportsAProgramThatNeverConnects(t *testing.T) {
 		defer listener.Close()
 
 		cmd := exec.Command("bash", "-c", string(launcher))
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), fmt.Sprint(pipes.PortVariable, "=", listener.Addr().(*net.TCPAddr).Port))
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), fmt.Sprint(portVariable, "=", listener.Addr().(*net.TCPAddr).Port))
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err)
 		assert.Contains(t, string(output), said)

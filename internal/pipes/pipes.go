@@ -6,6 +6,7 @@
 package pipes
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha1"
 	"encoding/base64"
@@ -14,6 +15,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"strings"
 
 	"github.com/gosubmit/gosubmit/internal/writable"
 )
@@ -68,13 +70,19 @@ type Task struct {
 }
 
 // Started reports whether a task's JVM started this process.
-func Started() bool { return os.Getenv(PortVariable) != "" }
+func Started() bool { return variable(PortVariable) != "" }
+
+// variable reads one of the JVM's variables, whose names have underscores for
+// dots since Hadoop 3.5.
+func variable(name string) string {
+	return cmp.Or(os.Getenv(name), os.Getenv(strings.ReplaceAll(name, ".", "_")))
+}
 
 // Connect takes over the task from the JVM that started this process.
 func Connect() (*Task, error) {
-	secret, secretErr := os.ReadFile(os.Getenv(secretVariable))
+	secret, secretErr := os.ReadFile(variable(secretVariable))
 	// Connect even so: the JVM would wait for that without end.
-	conn, err := net.Dial("tcp", net.JoinHostPort("127.0.0.1", os.Getenv(PortVariable)))
+	conn, err := net.Dial("tcp", net.JoinHostPort("127.0.0.1", variable(PortVariable)))
 	if err := errors.Join(secretErr, err); err != nil {
 		return nil, err
 	}

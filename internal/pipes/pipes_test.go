@@ -3,6 +3,10 @@ package pipes
 import (
 	"bytes"
 	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -105,4 +109,33 @@ func FuzzDoneOnlyAfterClose(f *testing.F) {
 			assert.Contains(t, script, "\x08")
 		}
 	})
+}
+
+func TestConnectReadsTheVariablesOfEachRelease(t *testing.T) {
+	for release, names := range map[string]struct{ port, secret string }{
+		"3.4": {"mapreduce.pipes.command.port", "hadoop.pipes.shared.secret.location"},
+		"3.5": {"mapreduce_pipes_command_port", "hadoop_pipes_shared_secret_location"},
+	} {
+		t.Run(release, func(t *testing.T) {
+			jvm, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+			require.NoError(t, err)
+			defer jvm.Close()
+			go func() {
+				if conn, err := jvm.Accept(); err == nil {
+					defer conn.Close()
+					_, _ = io.WriteString(conn, preamble+"\x05\x00\x01")
+					_, _ = io.Copy(io.Discard, conn)
+				}
+			}()
+			file := filepath.Join(t.TempDir(), "secret")
+			require.NoError(t, os.WriteFile(file, []byte(secret), 0o600))
+			t.Setenv(names.port, strconv.Itoa(jvm.Addr().(*net.TCPAddr).Port))
+			t.Setenv(names.secret, file)
+
+			require.True(t, Started())
+			task, err := Connect()
+			require.NoError(t, err)
+			assert.Equal(t, map[string]string{"k": "v"}, task.Settings)
+		})
+	}
 }
