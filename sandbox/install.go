@@ -20,7 +20,7 @@ import (
 const DefaultVersion = "3.4.2"
 
 const (
-	// toolsVersion is the release of streaming, the examples and the KMS, whatever the daemons' is.
+	// toolsVersion is the release of streaming and the examples, whatever the daemons' is.
 	toolsVersion   = "3.4.2"
 	copyJarsPlugin = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 )
@@ -31,7 +31,10 @@ var assets embed.FS
 //go:embed assets/pom.xml
 var pom string
 
-var versionPattern = regexp.MustCompile(`^3\.\d+\.\d+$`)
+var (
+	versionPattern = regexp.MustCompile(`^3\.\d+\.\d+$`)
+	before34       = regexp.MustCompile(`^3\.[0-3]\.`)
+)
 
 // jarDirs gives Apache's place, under share/hadoop, for each jar by the start of
 // its name. The first match counts. No container has tools/lib on its class path.
@@ -178,7 +181,8 @@ func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger
 	}
 	fetched := filepath.Join(home, "fetched")
 	mvn := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", copyJarsPlugin, "-DincludeScope=runtime",
-		"-Dhadoop.version="+in.Version, "-Dtools.version="+toolsVersion, "-DoutputDirectory="+fetched)
+		"-Dhadoop.version="+in.Version, "-Dtools.version="+toolsVersion, "-Dkms.version="+in.kmsVersion(),
+		"-DoutputDirectory="+fetched)
 	mvn.Dir = home
 	mvn.Env = append(os.Environ(), "JAVA_HOME="+in.JavaHome, "MAVEN_OPTS=-XX:TieredStopAtLevel=1 "+os.Getenv("MAVEN_OPTS"))
 	// Maven does not guard its own repository against a second Maven.
@@ -191,6 +195,14 @@ func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger
 		return err
 	}
 	return layOut(fetched, filepath.Join(home, "share", "hadoop"))
+}
+
+// kmsVersion is the tools' release wherever that KMS runs, since Maven lacks some releases' own.
+func (in *Installation) kmsVersion() string {
+	if before34.MatchString(in.Version) {
+		return in.Version
+	}
+	return toolsVersion
 }
 
 func layOut(fetched, share string) error {

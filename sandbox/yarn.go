@@ -148,6 +148,10 @@ func (p *plan) addMapReduce() {
 		"mapreduce.task.io.sort.mb":                             "16",
 		"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "100",
 	})
+	if before34.MatchString(p.opts.Version) {
+		// Without it, the masters that these releases' own client starts fail on Java 17.
+		p.site["yarn.app.mapreduce.am.admin-command-opts"] = "--add-opens=java.base/java.lang=ALL-UNNAMED"
+	}
 	// A JVM has one Kerberos login, and this server has a principal of its own.
 	process := "hdfs"
 	if p.opts.Kerberos {

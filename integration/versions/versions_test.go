@@ -25,7 +25,9 @@ func TestOneJobOnEachOtherRelease(t *testing.T) {
 			dir, stopWords := c.Dir(t), filepath.Join(t.TempDir(), "stop.txt")
 			c.Put(t, dir+"/in", "to\nbe\nor\nnot\nto\nbe\n")
 			require.NoError(t, os.WriteFile(stopWords, []byte("or\n"), 0o644))
-			run := c.Gosubmit(t, "streaming", "--json", "-D", "mapreduce.job.maps=1", "-files", stopWords,
+			// gosubmit must do without the option that a site sets for 3.3's own client on Java 17.
+			run := c.Gosubmit(t, "streaming", "--json", "-D", "yarn.app.mapreduce.am.admin-command-opts=",
+				"-D", "mapreduce.job.maps=1", "-files", stopWords,
 				"-input", dir+"/in", "-output", dir+"/out", "-mapper", "grep -vxFf stop.txt", "-reducer", "uniq -c").MustRun()
 			assert.Equal(t, strings.Fields("2 be 1 not 2 to"), strings.Fields(c.ReadOutput(t, dir+"/out")))
 

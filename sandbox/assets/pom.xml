@@ -69,7 +69,7 @@
       <version>${hadoop.version}</version>
     </dependency>
 
-    <!-- These come at one version for every Hadoop, so they must bring no jars of their own. -->
+    <!-- These may be of another release than the daemons, so they must bring no jars of their own. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-streaming</artifactId>
@@ -85,8 +85,15 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-kms</artifactId>
-      <version>${tools.version}</version>
+      <version>${kms.version}</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+
+    <!-- Streaming's command line needs a newer parser than Hadoop 3.3 has. -->
+    <dependency>
+      <groupId>commons-cli</groupId>
+      <artifactId>commons-cli</artifactId>
+      <version>1.9.0</version>
     </dependency>
 
     <!-- The one jar that the KMS needs and the daemons do not. -->
