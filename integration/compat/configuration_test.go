@@ -39,16 +39,19 @@ func tableKeys(t *testing.T, file string) []string {
 }
 
 func testDefaults(t *testing.T, java *reference) {
-	hadoop := java.ask(t, "defaults")
+	hadoop, release := java.ask(t, "defaults"), releaseUnderTest(t)
 	var everyKey []string
 	for _, key := range tableKeys(t, "defaults.go") {
 		got, _ := hadoopconf.New().Raw(key)
-		want := hadoop[key]
+		got = release.defaultOf(key, got)
+		want := valueOf(hadoop, key)
 		if strings.Contains(want, "\n") {
 			got, want = fmt.Sprint(strings.Fields(got)), fmt.Sprint(strings.Fields(want))
 		}
 		assert.Equal(t, want, got, key)
-		everyKey = append(everyKey, prop(key, "false"))
+		if got != absent {
+			everyKey = append(everyKey, prop(key, "false"))
+		}
 	}
 
 	// The table also says which file each default is from, which decides the
@@ -71,7 +74,7 @@ func testDeprecatedKeys(t *testing.T, java *reference) {
 			}
 		}
 	}
-	assert.Equal(t, java.ask(t, "deprecated"), ours)
+	assert.Equal(t, java.ask(t, "deprecated"), releaseUnderTest(t).successors(ours))
 }
 
 func testSiteFiles(t *testing.T, java *reference) {

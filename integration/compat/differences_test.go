@@ -59,28 +59,31 @@ var differences = []difference{
 func TestDifferencesAreDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/compatibility.md")
 	require.NoError(t, err)
-	for _, d := range differences {
+	all := differences
+	for _, r := range releases {
+		all = slices.Concat(all, r.differences)
+	}
+	for _, d := range all {
 		assert.True(t, strings.Contains(string(page), d.why), "docs/compatibility.md does not mention %s", d.why)
 	}
 }
 
 // allowances applies the differences and remembers which were needed.
 type allowances struct {
-	compared int
-	needed   map[difference]bool
+	differences []difference
+	compared    int
+	needed      map[difference]bool
 }
 
 // unexplained describes each fact that differs beyond what is allowed.
 func (a *allowances) unexplained(line commandLine, java, ours map[string]string) []string {
-	if a.compared++; a.needed == nil {
-		a.needed = make(map[difference]bool)
-	}
+	a.compared++
 	all := maps.Clone(java)
 	maps.Copy(all, ours)
 	var problems []string
 	for _, fact := range slices.Sorted(maps.Keys(all)) {
 		want, got := valueOf(java, fact), valueOf(ours, fact)
-		for _, d := range differences {
+		for _, d := range a.differences {
 			if want != got && (d.line == "" || d.line == line.name) && regexp.MustCompile("^(?:"+d.fact+")$").MatchString(fact) {
 				javaPart, ourPart := regexp.MustCompile(d.java), regexp.MustCompile(d.ours)
 				if javaPart.MatchString(want) && ourPart.MatchString(got) {
@@ -104,5 +107,5 @@ func valueOf(facts map[string]string, name string) string {
 }
 
 func (a *allowances) unused() []difference {
-	return slices.DeleteFunc(slices.Clone(differences), func(d difference) bool { return a.needed[d] })
+	return slices.DeleteFunc(slices.Clone(a.differences), func(d difference) bool { return a.needed[d] })
 }

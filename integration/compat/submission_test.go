@@ -47,7 +47,7 @@ func testSubmissions(t *testing.T, java *reference, cluster *harness.Cluster, wo
 		return facts
 	}
 
-	var allowed allowances
+	allowed := releaseUnderTest(t).allowances()
 	for _, line := range commandLines {
 		t.Run(line.name, func(t *testing.T) {
 			args := []string{line.verb}

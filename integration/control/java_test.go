@@ -67,6 +67,9 @@ func agreeOn(t *testing.T, part func(string) string, status int, args ...string)
 	t.Helper()
 	for tries := 10; ; tries-- {
 		theirs, ours := mapredJob(t, args...), job(t, harness.Shared(t), args...)
+		if args[0] == "-list" {
+			ours.Stdout = cutNames(ours.Stdout, nameWidths[harness.Hadoop(t).Version])
+		}
 		if part(theirs.Stdout) == part(ours.Stdout) && theirs.Status == status || tries == 0 {
 			assert.Equal(t, part(theirs.Stdout), part(ours.Stdout), "%q\n%s", args, ours.Stderr)
 			assert.Equal(t, []int{status, status}, []int{theirs.Status, ours.Status}, "Java's status and ours for %q\n%s", args, ours.Stderr)
@@ -74,6 +77,21 @@ func agreeOn(t *testing.T, part func(string) string, status int, args ...string)
 		}
 		time.Sleep(pause)
 	}
+}
+
+// nameWidths has the releases whose -list gives a job's name fewer columns than 3.4.2's 40.
+var nameWidths = map[string]int{"3.3.6": 20}
+
+// cutNames narrows the names in a list of jobs to width, unless that is 0.
+func cutNames(list string, width int) (narrow string) {
+	for line := range strings.Lines(list) {
+		if cells := strings.Split(line, "\t"); width > 0 && len(cells) > 1 {
+			cells[1] = fmt.Sprintf("%*.*s", width, width, strings.TrimLeft(cells[1], " "))
+			line = strings.Join(cells, "\t")
+		}
+		narrow += line
+	}
+	return narrow
 }
 
 // rowOf keeps of a list, which other tests change, the heading and one job.

@@ -5,9 +5,11 @@ import (
 	iofs "io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,6 +20,18 @@ import (
 
 // zone is not UTC, because -ls prints local times and -stat does not.
 const zone = "TZ=Asia/Kolkata"
+
+// statOffsets has the releases whose -stat prints local times too, with zone's offset.
+var statOffsets = map[string]time.Duration{"3.5.0": 5*time.Hour + 30*time.Minute}
+
+// shifted moves the times in the output of -stat.
+func shifted(t *testing.T, output string, offset time.Duration) string {
+	return regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d`).ReplaceAllStringFunc(output, func(text string) string {
+		moment, err := time.Parse(time.DateTime, text)
+		require.NoError(t, err)
+		return moment.Add(offset).Format(time.DateTime)
+	})
+}
 
 var localFiles = fstest.MapFS{
 	"in/a":         {Data: []byte("first\n")},
@@ -107,6 +121,9 @@ func TestCommandsAreFsShells(t *testing.T) {
 		command := c.Gosubmit(t, append([]string{"fs"}, own.args(words[1:])...)...)
 		command.Stdin, command.Env = strings.NewReader(line), append(command.Env, zone)
 		got := command.Run()
+		if offset, ok := statOffsets[harness.Hadoop(t).Version]; ok && slices.Contains(words, "-stat") {
+			got.Stdout = shifted(t, got.Stdout, offset)
+		}
 		if kind != "read" {
 			want.Stdout, want.Stderr = theirs.neutral(want.Stdout), theirs.neutral(want.Stderr)
 			got.Stdout, got.Stderr = ours.neutral(got.Stdout), ours.neutral(got.Stderr)

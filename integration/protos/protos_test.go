@@ -116,7 +116,7 @@ func TestEveryDefinitionIsHadoops(t *testing.T) {
 		ours.add("", file.GetMessageType(), file.GetEnumType())
 		for name, definition := range ours {
 			theirs, known := hadoop[file.GetPackage()][name]
-			if !known && slices.Contains(newerThanOldestSupported, name) {
+			if !known && strings.HasPrefix(harness.Hadoop(t).Version, "3.3.") && slices.Contains(newerThanOldestSupported, name) {
 				continue
 			}
 			assert.Equal(t, theirs, definition, "%s: %s", path, name)
@@ -126,5 +126,5 @@ func TestEveryDefinitionIsHadoops(t *testing.T) {
 	t.Logf("%d messages, enums, fields and values agree with Hadoop %s", compared, harness.Hadoop(t).Version)
 }
 
-// newerThanOldestSupported are the fields that Hadoop 3.3 lacks.
-var newerThanOldestSupported = []string{"QueueInfoProto.queuePath"}
+// newerThanOldestSupported are the fields and values that Hadoop 3.3 lacks.
+var newerThanOldestSupported = []string{"QueueInfoProto.queuePath", "CipherSuiteProto.SM4_CTR_NOPADDING", "RenewLeaseRequestProto.namespaces"}

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +40,7 @@ func TestSplitsAreJobSubmitters(t *testing.T) {
 	c.Sandbox(t) // for its racks, snapshots and erasure coding
 	r := newReferee(t, c)
 	defaultFS := r.site.Get("fs.defaultFS")
-	g := generator{dice: dice{rand.New(rand.NewPCG(*seed, 0))}}
+	g := generator{dice: newDice(t, *seed)}
 	g.nameNodes = []string{defaultFS, strings.Replace(defaultFS, "localhost", "127.0.0.1", 1)}
 	g.trees = buildTrees(t, r.java, g.dice, c.Dir(t))
 

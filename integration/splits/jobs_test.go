@@ -82,7 +82,9 @@ func TestRealJobsSeeEachRecordOnce(t *testing.T) {
 		t.Run(job.name, func(t *testing.T) {
 			t.Parallel()
 			out := path.Join(dir, job.name+"-out")
-			args := []string{"streaming", "--json", "-input", path.Join(dir, job.name), "-output", out, "-mapper", "cut -f1", "-reducer", "NONE"}
+			// On a busy machine, speculation would launch more maps than there are splits.
+			args := []string{"streaming", "--json", "-D", "mapreduce.map.speculative=false",
+				"-input", path.Join(dir, job.name), "-output", out, "-mapper", "cut -f1", "-reducer", "NONE"}
 			var result struct{ Counters map[string]map[string]int }
 			require.NoError(t, json.Unmarshal([]byte(c.Gosubmit(t, append(args, job.args...)...).MustRun().Stdout), &result))
 

@@ -1,17 +1,30 @@
 package splits
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gosubmit/gosubmit/integration/internal/harness"
 	"github.com/gosubmit/gosubmit/sandbox"
 )
 
 // dice makes the seeded choices of the differential test.
-type dice struct{ *rand.Rand }
+type dice struct {
+	*rand.Rand
+	otherGzip string // a second spelling of .gz
+}
+
+// gzipSpellings has the releases that know a codec's suffix only in lower case.
+// They cut a .GZ file as if it were text, and gosubmit leaves it whole.
+var gzipSpellings = map[string]string{"3.3.6": ".gz"}
+
+func newDice(t *testing.T, seed uint64) dice {
+	return dice{rand.New(rand.NewPCG(seed, 0)), cmp.Or(gzipSpellings[harness.Hadoop(t).Version], ".GZ")}
+}
 
 func (d dice) percent(chance int) bool { return d.IntN(100) < chance }
 
@@ -89,7 +102,7 @@ func (d dice) grow(tr *tree, steps *[]step, dir string, depth int) {
 		name := path.Join(dir, d.name())
 		isDir := depth > 0 && (d.percent(45) || dir == "" && i < 3)
 		if !isDir {
-			name += pick(d, "", "", "", "", "", "", ".txt", ".txt", ".gz", ".GZ", ".bz2", ".deflate", ".snappy", ".lz4", ".zst", ".lzo", ".raw")
+			name += pick(d, "", "", "", "", "", "", ".txt", ".txt", ".gz", d.otherGzip, ".bz2", ".deflate", ".snappy", ".lz4", ".zst", ".lzo", ".raw")
 		}
 		switch {
 		case slices.Contains(tr.entries, name):
