@@ -10,6 +10,8 @@ HADOOP ?= $(GOSUBMIT_TEST_HADOOP)
 # More flags for the integration tests, and the packages to run.
 TESTFLAGS ?=
 INTEGRATION ?= ./integration/...
+# Flags for the benchmark, such as -run 'small|status'.
+BENCHFLAGS ?=
 
 export GOSUBMIT_TEST_HADOOP := $(HADOOP)
 # Only the race detector needs cgo. All other builds share their compiled packages.
@@ -43,7 +45,7 @@ test-integration: build
 
 bench: build
 	@scripts/install-tools jdk maven python time
-	$(WITH_SANDBOX) go run ./integration/bench
+	$(WITH_SANDBOX) go run ./integration/bench $(BENCHFLAGS)
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run

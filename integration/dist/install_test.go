@@ -75,7 +75,7 @@ func countWords(t *testing.T, program string, args func(input, output string) []
 }
 
 func checkBinary(t *testing.T, path string) {
-	assert.Contains(t, run(t, ".", nil, path, "version"), "gosubmit v"+release+" ")
+	assert.Contains(t, run(t, ".", nil, path, "version"), ") v"+release+" ")
 	countWords(t, path, func(input, output string) []string {
 		return []string{"streaming", "-D", "mapreduce.job.maps=1", "-files", "stop.txt", "-input", input, "-output", output, "-mapper", "grep -vxFf stop.txt", "-reducer", "uniq -c"}
 	})
