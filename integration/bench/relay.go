@@ -4,8 +4,8 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"io"
+	"math"
 	"net"
 	"net/netip"
 	"time"
@@ -25,31 +25,36 @@ type slowNetwork struct {
 }
 
 // xferPort encodes the field of DatanodeIDProto, and the tag of the next.
-func xferPort(addr string) []byte {
+func xferPort(port uint16) []byte {
 	field := protowire.AppendTag(nil, 4, protowire.VarintType)
-	field = protowire.AppendVarint(field, uint64(netip.MustParseAddrPort(addr).Port()))
+	field = protowire.AppendVarint(field, uint64(port))
 	return protowire.AppendTag(field, 5, protowire.VarintType)
 }
 
-func (n *slowNetwork) addDataNode(target string) error {
-	host, _, _ := net.SplitHostPort(target)
-	relay, err := n.listen(host, target)
+// addDataNode takes a free port that is as long on the wire as the real one, so
+// that swapping them changes no message's length.
+func (n *slowNetwork) addDataNode(target string) (err error) {
+	dataNode, err := netip.ParseAddrPort(target)
 	if err != nil {
 		return err
 	}
-	pair := [2][]byte{xferPort(target), xferPort(relay)}
-	if len(pair[0]) != len(pair[1]) {
-		return fmt.Errorf("the ports of %s and %s differ in length on the wire", target, relay)
+	highest := uint16(min(1<<(7*protowire.SizeVarint(uint64(dataNode.Port())))-1, math.MaxUint16))
+	for port := highest; port > highest-1000; port-- {
+		if _, err = n.listen(netip.AddrPortFrom(dataNode.Addr(), port).String(), target); err == nil {
+			n.ports = append(n.ports, [2][]byte{xferPort(dataNode.Port()), xferPort(port)})
+			return nil
+		}
 	}
-	n.ports = append(n.ports, pair)
-	return nil
+	return err
 }
 
 // addServer returns the address of a new relay to target.
-func (n *slowNetwork) addServer(target string) (string, error) { return n.listen("127.0.0.1", target) }
+func (n *slowNetwork) addServer(target string) (string, error) {
+	return n.listen("127.0.0.1:0", target)
+}
 
-func (n *slowNetwork) listen(host, target string) (string, error) {
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+func (n *slowNetwork) listen(address, target string) (string, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return "", err
 	}
