@@ -18,6 +18,13 @@ import (
 // A loop first warms its client up, and then times this many submissions.
 const warmUp, loopLength = 100, 100
 
+// shortSleeps keeps Java's pauses of 200 and 400 ms from deciding its rate.
+var shortSleeps = []string{
+	"-D", "yarn.client.application-client-protocol.poll-interval-ms=5",
+	"-D", "dfs.client.block.write.locateFollowingBlock.initial.delay.ms=5",
+	"-D", "dfs.client.block.write.locateFollowingBlock.retries=12",
+}
+
 var loopTime = regexp.MustCompile(`(?m)^nanoseconds (\d+)$`)
 
 // service compares one long-lived client with a JVM that has warmed up.
@@ -67,7 +74,7 @@ func (b *bench) goLoop(ctx context.Context, width int) (cost, error) {
 }
 
 func (b *bench) javaLoop(ctx context.Context, width int) (cost, error) {
-	args := append([]string{"SubmitLoop", fmt.Sprint(warmUp), fmt.Sprint(loopLength), fmt.Sprint(width)}, b.streaming(scriptAndList)[1:]...)
+	args := append([]string{"SubmitLoop", fmt.Sprint(warmUp), fmt.Sprint(loopLength), fmt.Sprint(width)}, b.streaming(scriptAndList, shortSleeps...)[1:]...)
 	_, output, err := b.run(ctx, b.java(args...))
 	if err != nil {
 		return cost{}, err
