@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gosubmit/gosubmit/hdfsinput"
 	"github.com/gosubmit/gosubmit/internal/cli"
@@ -78,16 +80,20 @@ func (o *splitsPlan) run(cmd *cobra.Command) error {
 		}
 		log.Warn("a submission would be refused: " + err.Error())
 	}
+	// The files are written while the summary is made, which prints nothing if they fail.
+	var writing errgroup.Group
 	if o.out != "" {
-		if err := result.WriteDir(o.out); err != nil {
-			return err
-		}
+		writing.Go(func() error { return result.WriteDir(o.out) })
 	}
-	return o.report(cmd, func(yield func(splitcompat.Split, error) bool) {
+	err = o.report(cmd, func(yield func(splitcompat.Split, error) bool) {
 		for split := range result.Splits() {
 			if !yield(split, nil) {
 				return
 			}
 		}
+		if err := writing.Wait(); err != nil {
+			yield(splitcompat.Split{}, err)
+		}
 	})
+	return cmp.Or(err, writing.Wait())
 }

@@ -35,13 +35,30 @@ type hostShare struct {
 	Splits int    `json:"splits"`
 }
 
+type hostShares map[string]*hostShare
+
+// of returns each host's share once, since DataNodes may have one address.
+func (all hostShares) of(hosts []string) (shares []*hostShare) {
+	for i, host := range hosts {
+		if all[host] == nil {
+			all[host] = &hostShare{Host: host}
+		}
+		if !slices.Contains(hosts[:i], host) {
+			shares = append(shares, all[host])
+		}
+	}
+	return shares
+}
+
 func summarizeSplits(ctx context.Context, splits iter.Seq2[splitcompat.Split, error]) (*splitSummary, error) {
 	s := &splitSummary{Sizes: []sizeBucket{}}
 	var (
-		byBits   [64]int
-		files    = map[string]bool{}
-		lastFile string
-		hosts    = map[string]*hostShare{}
+		byBits    [64]int
+		files     = map[string]bool{}
+		lastFile  string
+		hosts     = hostShares{}
+		lastHosts []string
+		shares    []*hostShare // of lastHosts
 	)
 	for split, err := range splits {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -55,15 +72,11 @@ func summarizeSplits(ctx context.Context, splits iter.Seq2[splitcompat.Split, er
 				files[r.Path], lastFile = true, r.Path
 			}
 		}
-		for i, host := range split.Hosts {
-			share := hosts[host]
-			if share == nil {
-				share = &hostShare{Host: host}
-				hosts[host] = share
-			}
-			if !slices.Contains(split.Hosts[:i], host) { // DataNodes may share an address
-				share.Bytes, share.Splits = share.Bytes+split.Length, share.Splits+1
-			}
+		if !slices.Equal(split.Hosts, lastHosts) { // the splits of one block follow each other
+			lastHosts, shares = split.Hosts, hosts.of(split.Hosts)
+		}
+		for _, share := range shares {
+			share.Bytes, share.Splits = share.Bytes+split.Length, share.Splits+1
 		}
 		if len(split.Hosts) == 0 {
 			s.NoHost++

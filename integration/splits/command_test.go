@@ -66,6 +66,13 @@ func TestPlanThenShow(t *testing.T) {
 		}
 	})
 
+	t.Run("where it cannot be written", func(t *testing.T) {
+		result := plan("--out", filepath.Join(os.DevNull, "plan"))
+		assert.Equal(t, 1, result.Status)
+		assert.Empty(t, result.Stdout)
+		assert.Contains(t, result.Stderr, "not a directory")
+	})
+
 	t.Run("over a limit", func(t *testing.T) {
 		result := plan("-D", "mapreduce.job.max.map=1")
 		assert.Zero(t, result.Status)
