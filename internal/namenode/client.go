@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -83,35 +82,6 @@ func (c *Client) Stat(ctx context.Context, path string, located bool) (*hdfspb.H
 		err = fs.ErrNotExist
 	}
 	return status, err
-}
-
-// List yields the entries of dir in the byte order of their names, fetching a
-// page at a time. A file yields itself, with an empty name.
-func (c *Client) List(ctx context.Context, dir string, located bool) iter.Seq2[*hdfspb.HdfsFileStatusProto, error] {
-	return func(yield func(*hdfspb.HdfsFileStatusProto, error) bool) {
-		req := &hdfspb.GetListingRequestProto{Src: &dir, StartAfter: []byte{}, NeedLocation: &located}
-		for {
-			var resp hdfspb.GetListingResponseProto
-			err := c.rpc.Call(ctx, "getListing", req, &resp)
-			if err == nil && resp.GetDirList() == nil {
-				err = fs.ErrNotExist
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			page := resp.GetDirList().GetPartialListing()
-			for _, status := range page {
-				if !yield(status, nil) {
-					return
-				}
-			}
-			if len(page) == 0 || resp.GetDirList().GetRemainingEntries() == 0 {
-				return
-			}
-			req.StartAfter = page[len(page)-1].GetPath()
-		}
-	}
 }
 
 // MkdirAll creates path and its missing parents.
