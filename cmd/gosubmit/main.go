@@ -9,6 +9,7 @@ import (
 )
 
 func main() {
+	putOffFirstCollection()
 	root, args := commandFor(os.Args[0], os.Args[1:])
 	os.Exit(cli.Execute(cli.SignalContext(), root, args))
 }

@@ -1,0 +1,17 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// putOffFirstCollection lets the heap reach 8 MiB, not 4, before it is first
+// collected. Most commands end before that, and a collection pages in more of
+// the binary than it frees.
+func putOffFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(200)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
