@@ -63,7 +63,7 @@ func newBench(ctx context.Context, s *sandbox.Sandbox, opts options, r *report) 
 	}
 	return b, errors.Join(
 		b.put(ctx, b.dir+"/small/a.txt", strings.NewReader("the cat saw the hill\n"), 0),
-		os.WriteFile(filepath.Join(b.local, "count.sh"), []byte("#!/bin/sh\ntr ' ' '\\n' | grep -vxFf stop.txt\n"), 0o755),
+		os.WriteFile(filepath.Join(b.local, "count.sh"), []byte("#!/bin/sh\ntr ' ' '\\n' | grep -vxFf stop.txt || test $? = 1\n"), 0o755),
 		os.WriteFile(filepath.Join(b.local, "stop.txt"), []byte("the\n"), 0o644),
 	)
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/gosubmit/gosubmit/internal/pb/hdfspb"
 	"github.com/gosubmit/gosubmit/internal/session"
@@ -24,7 +25,6 @@ import (
 const (
 	textFormat    = "org.apache.hadoop.mapreduce.lib.input.TextInputFormat"
 	filesInOneDir = 10
-	pageSize      = 1000 // dfs.ls.limit
 )
 
 var (
@@ -93,7 +93,8 @@ func (b *bench) manySplits(ctx context.Context) error {
 			for left := b.planBytes; left > 0 && err == nil; left -= len(block) {
 				_, err = file.Write(block[:min(left, len(block))])
 			}
-			return errors.Join(err, file.Close(), b.listRaw(ctx, input, ""))
+			_, listErr := b.listRaw(ctx, input, "")
+			return errors.Join(err, file.Close(), listErr)
 		})(ctx)
 	}}
 	r.ours, r.java = b.planners(input, splits, "-D", maxSize)
@@ -118,10 +119,17 @@ func (b *bench) listings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// A page ends at dfs.ls.limit replicas, not files.
+	var firstPage hdfspb.GetListingResponseProto
+	reply, err := b.listRaw(ctx, flat, "")
+	if err = errors.Join(err, proto.Unmarshal(reply, &firstPage)); err != nil {
+		return err
+	}
+	pageSize := len(firstPage.GetDirList().GetPartialListing())
 	pages := timed(func(ctx context.Context) error {
 		// A client learns where a page starts only from the one before.
 		for first := 0; first < b.inputs; first += pageSize {
-			if err := b.listRaw(ctx, flat, partName(first-1)); err != nil {
+			if _, err := b.listRaw(ctx, flat, partName(first-1)); err != nil {
 				return err
 			}
 		}
@@ -165,7 +173,10 @@ func (b *bench) tree(ctx context.Context, flat string) error {
 	r := row{
 		work: fmt.Sprintf("Plan %s files in %s directories", thousands(b.inputs), thousands(leaves)),
 		floor: timed(func(ctx context.Context) error {
-			return each(ctx, len(dirs), func(ctx context.Context, i int) error { return b.listRaw(ctx, dirs[i], "") })
+			return each(ctx, len(dirs), func(ctx context.Context, i int) error {
+				_, err := b.listRaw(ctx, dirs[i], "")
+				return err
+			})
 		}),
 	}
 	r.ours, r.java = b.planners(root, b.inputs, recursive...)
@@ -203,18 +214,18 @@ func (b *bench) growListing(ctx context.Context, what, dir string, base cost) er
 	return errors.Join(b.grow(ctx, "Plan "+thousands(10*b.inputs)+" "+what, base, ours), snapshots("delete"))
 }
 
-// listRaw asks for one page of a directory, with locations, and drops the reply unread.
-func (b *bench) listRaw(ctx context.Context, dir, after string) error {
+// listRaw asks for one page of a directory, with locations, and leaves the reply undecoded.
+func (b *bench) listRaw(ctx context.Context, dir, after string) ([]byte, error) {
 	s := (*session.Session)(b.connection)
 	location, err := s.Qualify(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	nameNode, err := s.NameNode(ctx, location)
-	if err == nil {
-		_, err = nameNode.RPC().CallRaw(ctx, "getListing", &hdfspb.GetListingRequestProto{Src: &dir, StartAfter: []byte(after), NeedLocation: new(true)})
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return nameNode.RPC().CallRaw(ctx, "getListing", &hdfspb.GetListingRequestProto{Src: &dir, StartAfter: []byte(after), NeedLocation: new(true)})
 }
 
 // each calls do for the numbers below n, as many at a time as gosubmit would.
