@@ -44,7 +44,7 @@ test-integration: build
 	$(WITH_SANDBOX) $(GO_TEST) -p 1 -count 1 -timeout 60m $(TESTFLAGS) $(INTEGRATION)
 
 bench: build
-	@scripts/install-tools jdk maven python time
+	@scripts/install-tools jdk maven kdc python time
 	$(WITH_SANDBOX) go run ./integration/bench $(BENCHFLAGS)
 
 lint: $(GOLANGCI_LINT)
