@@ -27,8 +27,8 @@ type scenario struct {
 // The order matters: those that leave work to the daemons come last.
 var scenarios = []scenario{
 	{"small", (*bench).smallSubmission},
-	{"status", (*bench).status},
 	{"kerberos", (*bench).secureSubmission},
+	{"status", (*bench).status},
 	{"files", (*bench).manyCacheFiles},
 	{"archive", (*bench).largeArchive},
 	{"splits", (*bench).manySplits},
