@@ -205,6 +205,15 @@ func (in *Installation) kmsVersion() string {
 	return toolsVersion
 }
 
+// forKMS returns the installation that the KMS runs on, which must be of the
+// KMS's own release: 3.5 has another Jersey than 3.4.
+func (in *Installation) forKMS(ctx context.Context, opts Options) (*Installation, error) {
+	if !opts.KMS || in.kmsVersion() == in.Version {
+		return in, nil
+	}
+	return Install(ctx, Options{Version: in.kmsVersion(), Logger: opts.Logger})
+}
+
 func layOut(fetched, share string) error {
 	jars, err := os.ReadDir(fetched)
 	if err != nil {

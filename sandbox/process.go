@@ -140,6 +140,9 @@ func (s *Sandbox) startProcess(process string, ended func(error)) error {
 
 func (s *Sandbox) jvmCommand(process string) *exec.Cmd {
 	in, etc := s.Installation(), s.path("etc")
+	if process == kms {
+		in = &Installation{Home: s.state.KMSHome, tools: s.state.KMSTools}
+	}
 	args := []string{
 		"-Xmx1g", "-Djava.net.preferIPv4Stack=true",
 		"--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-opens=java.base/java.util=ALL-UNNAMED",

@@ -43,6 +43,7 @@ type Sandbox struct {
 // state is what another process needs to control the sandbox.
 type state struct {
 	Version, Home, JavaHome, Tools string
+	KMSHome, KMSTools              string
 	Kerberos                       bool
 	Env                            []string
 	Daemons                        []daemon
@@ -79,6 +80,10 @@ func Start(ctx context.Context, opts Options) (*Sandbox, error) {
 }
 
 func start(ctx context.Context, in *Installation, opts Options, env ...string) (*Sandbox, error) {
+	keyServer, err := in.forKMS(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("not ready after %v", startTimeout))
 	defer cancel()
 	dir, err := usableDir(opts.Dir)
@@ -99,6 +104,7 @@ func start(ctx context.Context, in *Installation, opts Options, env ...string) (
 	plan := newPlan(dir, opts, ports)
 	s := &Sandbox{dir: dir, state: state{
 		Version: in.Version, Home: in.Home, JavaHome: in.JavaHome, Tools: in.tools,
+		KMSHome: keyServer.Home, KMSTools: keyServer.tools,
 		Kerberos: opts.Kerberos, Env: env, Daemons: plan.daemons,
 	}}
 	if s.running() {

@@ -19,7 +19,8 @@ func TestOneJobOnEachOtherRelease(t *testing.T) {
 	for _, version := range []string{"3.3.6", "3.5.0"} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			c := harness.Start(t, sandbox.Options{Version: version, DataNodes: 1})
+			// A start with a KMS ends only once it has made keys, and no one KMS runs on every release.
+			c := harness.Start(t, sandbox.Options{Version: version, DataNodes: 1, KMS: true})
 			assert.Contains(t, c.Java(t, "org.apache.hadoop.util.VersionInfo").MustRun().Stdout, "Hadoop "+version)
 
 			dir, stopWords := c.Dir(t), filepath.Join(t.TempDir(), "stop.txt")
