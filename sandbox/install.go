@@ -197,7 +197,8 @@ func (in *Installation) fetch(ctx context.Context, home string, log *slog.Logger
 	return layOut(fetched, filepath.Join(home, "share", "hadoop"))
 }
 
-// kmsVersion is the tools' release wherever that KMS runs, since Maven lacks some releases' own.
+// kmsVersion is the tools' release from 3.4 on, since Maven lacks some releases' own.
+// Every installation has the jar, which the launcher is compiled against.
 func (in *Installation) kmsVersion() string {
 	if before34.MatchString(in.Version) {
 		return in.Version
